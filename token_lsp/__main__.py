@@ -1,0 +1,3 @@
+from token_lsp.cli import main
+
+main()

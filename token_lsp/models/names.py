@@ -1,0 +1,100 @@
+"""Resolves a model's name as people write it. A made-up name never matches by its prefix."""
+
+import difflib
+import re
+from functools import cache, lru_cache
+
+from token_lsp.models import catalog
+from token_lsp.models.catalog import Model
+
+# What hosts, routers and SDKs put in front of a name, and the makers' own accounts on the hub.
+_PROVIDERS = (
+    "openai|azure|azure[_-]openai|azure_ai|anthropic|google|googleai|vertexai|vertex_ai|gemini|models|bedrock|"
+    "openrouter|github|copilot|ollama|ollama_chat|groq|together|together_ai|fireworks|dashscope|alibaba|"
+    "deepseek|meta|mistral|mistral-ai|xai|x-ai|z-ai|zai|moonshot|cohere|voyage"
+)
+_HUB_ACCOUNTS = "meta-llama|mistralai|qwen|deepseek-ai|moonshotai|zai-org"
+_PREFIX = re.compile(rf"^~?(?:(?:{_PROVIDERS}|{_HUB_ACCOUNTS})[/:](?=[a-z]{{2}}|o\d)(?!latest))+")
+_BEDROCK = re.compile(r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|openai)\.(.+?)(?:-v\d+(?::\d+)?)?$")
+_DECORATION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|:(?:free|nitro|floor|online|thinking|extended)$|-cloud$")
+_CLAUDE = re.compile(r"(?:claude-)?(?:(\d(?:-\d)?)-)?(sonnet|opus|haiku|fable|mythos)(?:-(\d(?:-\d)?)(?!\d))?(.*)")
+_SNAPSHOT = re.compile(r"-(?:20\d\d-?[01]\d-?[0-3]\d|[01]\d[0-3]\d|00\d|latest|preview(?:-[01]\d-\d+)?)$")
+_PACKAGING = re.compile(r"-(?:instruct|it|chat|hf|fp-8|fp-16|bf-16|qat|q-\d(?:-[01kmsl])*)(?=-|$)")
+_NOT_SET = {"", "inherit", "default", "auto"}
+_PLACEHOLDER = re.compile(r"^<.*>$|\$\{|\{\{|^\$\w+$|^(?:your|my)[-_ ](?:model|deployment)", re.IGNORECASE)
+_NOT_TEXT = re.compile(r"^(?:dall-e|imagen|gpt-image|whisper|tts|sora|veo|lyria)(?:-|$)")
+_REPOSITORY = re.compile(r"[A-Za-z0-9][\w.-]{0,95}/[A-Za-z0-9][\w.-]{0,95}", re.ASCII)
+
+
+def key_of(name: str) -> str:
+    """One spelling for `GPT-4.1 (copilot)`, `openai/gpt-4.1` and `gpt-4-1`."""
+    name = _DECORATION.sub("", name[:200].lower()).strip(" \t'\"")
+    name = _BEDROCK.sub(r"\1", _PREFIX.sub("", name))
+    if name.startswith("ft:"):  # A fine-tune counts as its base model.
+        name = name.split(":")[1]
+    name = re.sub(r"[\s._:@-]+", "-", re.sub(r"(?<=[a-z])(?=\d)", "-", name)).removeprefix("meta-")
+    if claude := _CLAUDE.fullmatch(name):
+        version = (claude[1] or claude[3] or "").removesuffix("-0")
+        return "-".join(filter(None, ["claude", claude[2], version])) + claude[4]
+    return name.replace("gpt-35-", "gpt-3-5-")
+
+
+def loose_key_of(name: str) -> str:
+    """For open models, whose names gain and lose words such as `instruct` and `q4_K_M`."""
+    return _PACKAGING.sub("", key_of(name))
+
+
+@cache
+def _index() -> tuple[dict[str, Model], dict[str, Model], dict[str, Model]]:
+    models, aliases = catalog.load()
+    exact = {key_of(alias): models[target] for alias, target in aliases.items()}
+    exact |= {key_of(model.id): model for model in models.values()}
+    open_models = {key: model for key, model in exact.items() if model.repository}
+    loose = {_PACKAGING.sub("", key): model for key, model in open_models.items()}
+    exact |= {m.repository.lower(): m for m in models.values() if m.repository}
+    return models, exact, loose
+
+
+def all_models() -> list[Model]:
+    return list(_index()[0].values())
+
+
+@lru_cache(maxsize=1024)
+def resolve(name: str) -> Model | None:
+    models, exact, loose = _index()
+    key = key_of(name)
+    if found := models.get(name.lower()) or exact.get(key) or exact.get(name.lower()):
+        return found
+    undated = _SNAPSHOT.sub("", key)
+    if found := exact.get(key_of(undated)) or exact.get(f"{key}-latest") or exact.get(f"{key}-preview"):
+        return found
+    return loose.get(_PACKAGING.sub("", key)) or loose.get(_PACKAGING.sub("", undated))
+
+
+@lru_cache(maxsize=256)
+def nearest(name: str) -> tuple[str, ...]:
+    ids = {key_of(model.id): model.id for model in all_models()}
+    return tuple(ids[key] for key in difflib.get_close_matches(key_of(name), ids, n=3, cutoff=0.6))
+
+
+def means_not_set(name: str) -> bool:
+    return _DECORATION.sub("", name[:200].lower()).strip() in _NOT_SET
+
+
+def is_placeholder(name: str) -> bool:
+    return bool(_PLACEHOLDER.search(name))
+
+
+def is_not_for_text(name: str) -> bool:
+    return bool(_NOT_TEXT.search(key_of(name)))
+
+
+def is_repository_id(name: str) -> bool:
+    return bool(_REPOSITORY.fullmatch(name)) and ".." not in name
+
+
+def may_be_on_the_hub(name: str) -> bool:
+    """`googleai/gemini-9` has the shape of a repository id, but names a provider's model."""
+    owner = name.partition("/")[0].lower()
+    is_provider = owner != "google" and re.fullmatch(_PROVIDERS, owner)
+    return is_repository_id(name) and not is_provider and not key_of(name).startswith("gemini")

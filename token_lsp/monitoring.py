@@ -1,0 +1,78 @@
+"""Structured logs and counters. Neither ever holds prompt text."""
+
+import json
+import logging
+import threading
+import traceback
+from collections import Counter, defaultdict
+from pathlib import Path
+
+_logger = logging.getLogger("token_lsp")
+_logger.addHandler(logging.NullHandler())
+
+
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = self.formatTime(record, "%Y-%m-%dT%H:%M:%S%z")
+        head = {"time": time, "level": record.levelname.lower(), "event": record.msg}
+        return json.dumps(head | getattr(record, "fields", {}), default=str)
+
+
+def configure_logs(level: str, file: Path | None) -> None:
+    handler = logging.FileHandler(file, encoding="utf-8") if file else logging.StreamHandler()
+    handler.setFormatter(_JsonLines())
+    _logger.handlers = [handler]
+    _logger.setLevel(level.upper())
+    _logger.propagate = False
+    # Libraries log whole messages and requests, which hold prompt text and keys.
+    logging.getLogger().addHandler(logging.NullHandler())
+    logging.getLogger().setLevel(logging.CRITICAL)
+
+
+def log(event: str, level: int = logging.INFO, **fields: object) -> None:
+    _logger.log(level, event, extra={"fields": fields})
+
+
+def log_failure(event: str, error: BaseException) -> None:
+    """Log where an exception came from. Its message is left out, as it may quote a prompt."""
+    frames = traceback.extract_tb(error.__traceback__)
+    stack = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+    log(event, logging.ERROR, error=type(error).__name__, stack=stack)
+
+
+class Stats:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+        self._characters: Counter[str] = Counter()
+        self._hits: Counter[str] = Counter()
+        self._misses: Counter[str] = Counter()
+
+    def counted(self, profile: str, characters: int, seconds: float) -> None:
+        with self._lock:
+            self._seconds[profile] += seconds
+            self._characters[profile] += characters
+
+    def looked_up(self, cache: str, hits: int, misses: int) -> None:
+        with self._lock:
+            self._hits[cache] += hits
+            self._misses[cache] += misses
+
+    def snapshot(self) -> dict[str, dict[str, dict[str, float]]]:
+        with self._lock:
+            tokenizers = {
+                profile: {"seconds": round(seconds, 4), "characters": self._characters[profile]}
+                for profile, seconds in self._seconds.items()
+            }
+            caches = {
+                cache: {
+                    "hits": self._hits[cache],
+                    "misses": self._misses[cache],
+                    "hitRate": round(self._hits[cache] / total, 4),
+                }
+                for cache, total in (self._hits + self._misses).items()
+            }
+        return {"tokenizers": tokenizers, "caches": caches}
+
+
+stats = Stats()

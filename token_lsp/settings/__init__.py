@@ -1,0 +1,1 @@
+"""One schema and one merge. Each value remembers where it came from."""

@@ -1,0 +1,164 @@
+"""Every setting, once. The docs and the VS Code extension's settings are generated from this table."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from token_lsp.settings import values
+
+Place = Literal["editor", "project", "files", "front-matter", "flag", "model"]
+
+DEFAULT_MODEL = "gpt-5"
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    read: Callable[[object], object] | None  # None for a table, whose entries are read one by one.
+    json_type: Mapping[str, object]
+    places: frozenset[Place]
+    description: str
+    default: object = None
+
+    @property
+    def editor_name(self) -> str:
+        return re.sub(r"-(.)", lambda dash: dash[1].upper(), self.name)
+
+
+_PER_FILE: frozenset[Place] = frozenset({"editor", "project", "files", "front-matter", "flag"})
+_SHARED: frozenset[Place] = frozenset({"editor", "project"})
+_EDITOR: frozenset[Place] = frozenset({"editor"})
+
+_TEXT = {"type": ["string", "null"]}
+_AMOUNT = {"type": ["string", "integer", "null"]}
+_LIST = {"type": "array", "items": {"type": "string"}}
+_SWITCH = {"type": "boolean"}
+_TABLE = {"type": "object"}
+
+SETTINGS = (
+    Setting(
+        "model",
+        values.names,
+        _TEXT,
+        _PER_FILE,
+        f"The model to count for. If nothing names one: the format's default, else `{DEFAULT_MODEL}`.",
+    ),
+    Setting(
+        "budget",
+        values.budget,
+        _AMOUNT,
+        _PER_FILE,
+        "The most tokens a prompt may use: `2000`, `8k`, or a share of the context window such as `25%`.",
+    ),
+    Setting(
+        "reserve",
+        values.tokens,
+        _AMOUNT,
+        _PER_FILE,
+        "Tokens kept free for the reply, when the file has no reply limit of its own. If unset: 1,024.",
+    ),
+    Setting(
+        "tokenizer",
+        values.name,
+        _TEXT,
+        _PER_FILE | {"model"},
+        "A profile id, `hf:owner/repo`, or the path of a `tokenizer.json`, SentencePiece model or rank file.",
+    ),
+    Setting(
+        "pattern",
+        values.name,
+        _TEXT,
+        _PER_FILE | {"model"},
+        "For a rank file: its splitting regular expression, or `o200k`, `cl100k`, `llama3` or `kimi`.",
+    ),
+    Setting(
+        "warn-at",
+        values.share,
+        {"type": ["string", "number"]},
+        _PER_FILE,
+        "The share of the budget at which `near-budget` appears.",
+        "90%",
+    ),
+    Setting("keep", values.names, _LIST, _PER_FILE, "Titles of sections that trimming never drops.", []),
+    Setting("exclude", values.names, _LIST, _SHARED, "Files that are not prompts, as `.gitignore` lines.", []),
+    Setting(
+        "files",
+        None,
+        {"type": "array", "items": {"type": "object", "required": ["glob"]}},
+        _SHARED,
+        "Entries with a `glob` and settings. They mark files as prompts; later entries win.",
+        [],
+    ),
+    Setting("aliases", None, _TABLE, _SHARED, "Your own names for models, such as deployment names.", {}),
+    Setting(
+        "models",
+        None,
+        _TABLE,
+        _SHARED,
+        "Your own models, or changes to known ones: `tokenizer`, `pattern`, `context`, `input`, `price`.",
+        {},
+    ),
+    Setting(
+        "limits",
+        None,
+        _TABLE,
+        _SHARED | {"files"},
+        "Changes to the hosts' limits, by name: a number, or `false` to turn one off.",
+        {},
+    ),
+    Setting("total-hint", values.switch, _SWITCH, _SHARED, "Show the total on the first line.", True),
+    Setting("section-hints", values.switch, _SWITCH, _SHARED, "Show a hint on each section.", True),
+    Setting("message-hints", values.switch, _SWITCH, _SHARED, "Show a hint on each chat message.", True),
+    Setting("include-hints", values.switch, _SWITCH, _SHARED, "Show a hint on each include.", True),
+    Setting(
+        "section-depth", values.depth, {"type": "integer"}, _SHARED, "How many levels of sections get hints.", 6
+    ),
+    Setting("code-lens", values.switch, _SWITCH, _SHARED, "Show the total as a code lens.", True),
+    Setting(
+        "token-boundaries",
+        values.switch,
+        _SWITCH,
+        _SHARED,
+        "Show in hovers how the line splits into tokens. A code action toggles this too.",
+        False,
+    ),
+    Setting(
+        "allow-paths",
+        values.names,
+        _LIST,
+        _EDITOR | {"flag"},
+        "Folders outside the workspace that includes and tokenizer paths may read.",
+        [],
+    ),
+)
+
+# Only inside `[models.NAME]`.
+MODEL_SETTINGS = (
+    Setting("context", values.tokens, _AMOUNT, frozenset({"model"}), "The context window."),
+    Setting("input", values.tokens, _AMOUNT, frozenset({"model"}), "The most input tokens."),
+    Setting("output", values.tokens, _AMOUNT, frozenset({"model"}), "The most output tokens."),
+    Setting("price", values.price, _AMOUNT, frozenset({"model"}), "US dollars per million input tokens."),
+)
+
+# The hosts' own limits. The formats say where each applies.
+HOST_LIMITS = {
+    "agents-md-bytes": 32 * 1024,
+    "claude-memory-bytes": 4 * 1024 * 1024,
+    "claude-memory-lines": 200,
+    "copilot-agent-characters": 30_000,
+    "cursor-lines": 500,
+    "skill-description-characters": 1024,
+    "skill-lines": 500,
+    "skill-tokens": 5000,
+    "windsurf-characters": 12_000,
+}
+
+
+def spelling(key: object) -> str:
+    """`warn-at`, `warnAt`, `warn_at` and `Warn-At` are one key."""
+    return str(key).lower().replace("-", "").replace("_", "")
+
+
+BY_SPELLING = {spelling(setting.name): setting for setting in (*SETTINGS, *MODEL_SETTINGS)}
+DEFAULTS = {s.name: s.read(s.default) for s in SETTINGS if s.read and s.default is not None}

@@ -1,0 +1,1 @@
+"""What outlives a process: the cache folder, downloads and stored counts."""

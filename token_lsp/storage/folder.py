@@ -1,0 +1,42 @@
+"""The cache folder, which several processes may share."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+_ABANDONED_AFTER_SECONDS = 3600
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("TOKEN_LSP_CACHE_DIR"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("token-lsp", appauthor=False)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part. Raises `OSError`."""
+    import tempfile
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for leftover in path.parent.glob("*.tmp"):  # From a process that was killed while it wrote.
+        with contextlib.suppress(OSError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                leftover.unlink()
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def is_switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() not in ("", "0", "false", "no", "off")
+
+
+def is_offline() -> bool:
+    return is_switched_on("TOKEN_LSP_OFFLINE")

@@ -1,0 +1,1 @@
+"""Turns text into a number of tokens, and says how far that number can be trusted."""

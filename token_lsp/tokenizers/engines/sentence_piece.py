@@ -1,0 +1,17 @@
+"""SentencePiece models."""
+
+from token_lsp.tokenizers.engines import Engine, Entry
+
+
+def load(entry: Entry) -> Engine:
+    from sentencepiece import SentencePieceProcessor
+
+    processor = SentencePieceProcessor()
+    processor.LoadFromSerializedProto(entry.payload)
+
+    def piece(id_: int) -> bytes:
+        name: str = processor.IdToPiece(id_)
+        return bytes.fromhex(name[3:5]) if processor.IsByte(id_) else name.replace("▁", " ").encode()
+
+    # Pieces may span lines, and a unigram model scores the whole text at once.
+    return Engine(processor.Encode, piece, chunkable=False)

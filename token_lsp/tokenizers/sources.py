@@ -1,0 +1,77 @@
+"""Where a tokenizer file comes from, and where the cache keeps it."""
+
+import hashlib
+import json
+import os
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from token_lsp.storage.folder import cache_folder, is_offline, is_switched_on, write_atomically
+
+FORMAT_VERSION = 1
+RETRY_SECONDS = 15 * 60
+HUB_FILES = ("tokenizer.json", "tekken.json", "tokenizer.model", "spiece.model")
+
+
+def entry_path(name: str, identity: object) -> Path:
+    digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+    return cache_folder() / f"tokenizers-v{FORMAT_VERSION}" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)}-{digest}.gz"
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    path: Path
+    pattern: str | None
+    signature: object  # Makes an edited file another source.
+
+
+@dataclass(frozen=True)
+class Remote:
+    name: str  # A repository on the hub, unless there is a `url`.
+    files: tuple[str, ...] = HUB_FILES  # The first that exists is used.
+    url: str | None = None
+    pattern: str | None = None
+    sha256: str | None = None  # Of the entry's payload.
+
+    @property
+    def entry_path(self) -> Path:
+        return entry_path(self.name, (self.name, self.pattern, self.sha256))
+
+    def requests(self) -> list[tuple[str, dict[str, str]]]:
+        if self.url:
+            return [(self.url, {})]
+        hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+        token = os.environ.get("HF_TOKEN", "").strip()
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return [(f"{hub}/{self.name}/resolve/main/{file}", headers) for file in self.files]
+
+    def offline_switch(self) -> str | None:
+        if is_offline():
+            return "TOKEN_LSP_OFFLINE"
+        return "HF_HUB_OFFLINE" if is_switched_on("HF_HUB_OFFLINE") else None
+
+    def recent_failure(self) -> str | None:
+        """Why a download failed in the last 15 minutes, in any process."""
+        try:
+            failure = _unwritten.get(self) or json.loads(self._failure_path.read_bytes())
+            return str(failure["cause"]) if 0 <= time.time() - failure["time"] < RETRY_SECONDS else None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def record_failure(self, cause: str) -> None:
+        failure = {"version": FORMAT_VERSION, "time": time.time(), "cause": cause}
+        try:
+            write_atomically(self._failure_path, json.dumps(failure).encode())
+        except OSError:
+            _unwritten[self] = failure
+
+    @property
+    def _failure_path(self) -> Path:
+        return self.entry_path.with_suffix(".failed")
+
+
+Source = LocalFile | Remote
+
+_unwritten: dict[Remote, dict[str, object]] = {}  # Failures that a read-only cache could not take.

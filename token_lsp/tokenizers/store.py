@@ -1,0 +1,128 @@
+"""Gets a tokenizer file into the cache, and out of it as an engine. This runs in a worker process."""
+
+import contextlib
+import gzip
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from token_lsp.storage.download import MAX_BYTES, BadStatus, download
+from token_lsp.storage.folder import write_atomically
+from token_lsp.tokenizers.engines import Engine, Entry, ranks
+from token_lsp.tokenizers.sources import FORMAT_VERSION, LocalFile, Remote, Source, entry_path
+from token_lsp.workers.child import Refusal
+
+_MAGIC = b"token-lsp tokenizer %d\n" % FORMAT_VERSION
+_NOT_A_TOKENIZER = "it is not a tokenizer.json, a SentencePiece model or a rank file"
+_engines: dict[Source, Engine] = {}
+
+
+def _engine_of(entry: Entry) -> Engine:
+    engine: Engine = import_module(f"token_lsp.tokenizers.engines.{entry.kind}").load(entry)
+    return engine
+
+
+def _read(path: Path) -> Engine | None:
+    if not path.is_file():
+        return None
+    try:
+        data = gzip.decompress(path.read_bytes())  # Its checksum finds any damage.
+        if data.startswith(_MAGIC):
+            header, _, payload = data.removeprefix(_MAGIC).partition(b"\n")
+            return _engine_of(Entry(payload=payload, **json.loads(header)))
+    except Exception:
+        with contextlib.suppress(OSError):
+            path.unlink()
+    return None
+
+
+def _write(path: Path, entry: Entry) -> None:
+    header = json.dumps({"kind": entry.kind, "options": entry.options}).encode()
+    with contextlib.suppress(OSError):  # With a read-only cache, the engine lives as long as this process.
+        write_atomically(path, gzip.compress(_MAGIC + header + b"\n" + entry.payload, compresslevel=6))
+
+
+def _recognise(data: bytes, pattern: str | None) -> Entry:
+    unmarked = data.removeprefix(b"\xef\xbb\xbf")
+    if re.match(rb'\s*\{\s*"', unmarked):
+        from token_lsp.tokenizers.engines.conversion import to_ranks
+
+        document = json.loads(data)
+        if "model" not in document:
+            return ranks.from_tekken(document)
+        return to_ranks(document) or Entry("hugging_face", data)
+    if re.match(rb"\s*[A-Za-z0-9+/=]+ \d+\r?\n", unmarked):
+        return ranks.from_rank_file(unmarked, pattern)
+    return Entry("sentence_piece", data)
+
+
+def _build(data: bytes, pattern: str | None, path: Path, sha256: str | None = None) -> Engine:
+    try:
+        entry = _recognise(data, pattern)
+        if sha256 and hashlib.sha256(entry.payload).hexdigest() != sha256:
+            raise Refusal("it is not the expected file")
+        engine = _engine_of(entry)
+    except Refusal:
+        raise
+    except Exception:
+        raise Refusal(_NOT_A_TOKENIZER) from None
+    _write(path, entry)
+    return engine
+
+
+def _open_local(source: LocalFile) -> Engine:
+    try:
+        if source.path.stat().st_size > MAX_BYTES:
+            raise Refusal("the file is larger than the limit of 64 MiB")
+        data = source.path.read_bytes()
+    except OSError as error:
+        raise Refusal(str(error.strerror).lower()) from None
+    path = entry_path("file", (hashlib.sha256(data).hexdigest(), source.pattern))
+    return _read(path) or _build(data, source.pattern, path)
+
+
+def open_stored(source: Source) -> bool | None:
+    """Whether the tokenizer can be chunked, or None if it must be downloaded first."""
+    if source not in _engines:
+        engine = _open_local(source) if isinstance(source, LocalFile) else _read(source.entry_path)
+        if engine is None:
+            return None
+        _engines[source] = engine
+    return _engines[source].chunkable
+
+
+def open_by_download(source: Remote) -> bool:
+    for url, headers in source.requests():
+        try:
+            data = download(url, headers)
+        except BadStatus as refusal:
+            if refusal.status in (401, 403) and not source.url:
+                raise Refusal(
+                    f"the repository is gated, private or missing (HTTP {refusal.status}); "
+                    "accept its licence and set HF_TOKEN"
+                ) from None
+            if refusal.status != 404:
+                raise
+        else:
+            _engines[source] = _build(data, source.pattern, source.entry_path, source.sha256)
+            return _engines[source].chunkable
+    raise Refusal("no tokenizer file was found there (HTTP 404)")
+
+
+def _engine(source: Source) -> Engine:
+    if open_stored(source) is None:  # The worker was restarted, and the cache has lost the entry.
+        raise Refusal("it is no longer in the cache")
+    return _engines[source]
+
+
+def count(source: Source, texts: Sequence[str]) -> list[int]:
+    encode = _engine(source).encode
+    return [len(encode(text)) for text in texts]
+
+
+def split(source: Source, text: str) -> list[tuple[int, bytes]]:
+    engine = _engine(source)
+    return [(id_, engine.piece(id_)) for id_ in engine.encode(text)]
