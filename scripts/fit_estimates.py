@@ -29,7 +29,7 @@ from token_lsp.tokenizers.profile import Tokenizer
 from token_lsp.tokenizers.sources import LocalFile
 
 CODE = {".py", ".js", ".ts", ".c", ".h", ".rs", ".go", ".sh", ".css", ".html", ".lua", ".java"}
-IMPORTANCE = {"prompts": 5.0, "code": 2.0, "json": 0.5, "languages": 1.5, "short": 0.2}
+IMPORTANCE = {"prompts": 12.0, "code": 2.0, "json": 0.5, "languages": 1.5, "short": 0.2}
 # Characters per token that `approximate-character-v1` is defined to have.
 GENERIC_RATES = {"lower": 4.6, "upper": 4.6, "cyrillic": 4.0, "han": 1.7, "kana": 1.7, "hangul": 1.7, "digit": 2.0}
 COVERAGE = 0.985  # Aimed for when ranges are set, so that 95% holds on new text.
@@ -55,7 +55,7 @@ def file_samples(group: str, folders: list[Path], suffixes: set[str], most: int)
             start = text.find("\n", chance.randrange(max(len(text) - 6000, 1))) + 1
             if len(text := text[start : start + 6000]) > 500:
                 # By name, so that copies of a file cannot land on both sides of the split.
-                name = path.parent.name if path.name == "SKILL.md" else path.name
+                name = path.parent.name if path.name in ("SKILL.md", "package.json") else path.name
                 samples[text] = Sample(group, use_of(name), text)
     return list(samples.values())
 
@@ -121,6 +121,7 @@ def report(name: str, fit: dict[str, Any], samples: list[Sample], truth: Any) ->
 
 def references(arguments: list[str]) -> dict[str, Tokenizer]:
     found = {"claude-3": claude.reconstruction("3.0"), "claude-4.7": claude.reconstruction("4.8")}
+    found["qwen3.5"] = openai.encoding("qwen3.5")  # toktok has this one built in too.
     for argument in arguments:
         family, _, place = argument.partition("=")
         path, _, pattern = place.partition(",")

@@ -139,7 +139,12 @@ class Files:
             self._in_editor[path] = self._buffers().get(path)
         return self._in_editor[path]
 
+    def folders_down_to(self, folder: Path) -> list[Path]:
+        """From the workspace's root. Empty if the folder is not in it."""
+        return [p for p in reversed((folder, *folder.parents)) if self.root and p.is_relative_to(self.root)]
+
     def shown(self, path: Path) -> str:
         """A path as people know it: from the workspace's root."""
-        inside = next((root for root in self._allowed[:1] if path.is_relative_to(root)), None)
+        roots = [self.root, self._allowed[0]] if self.root else []
+        inside = next((root for root in roots if path.is_relative_to(root)), None)
         return (path.relative_to(inside) if inside else path).as_posix()

@@ -35,6 +35,7 @@ class Layer:
     values: dict[str, Any] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)  # Where front matter has each key.
     problems: list[Problem] = field(default_factory=list)
+    names_a_deployment: bool = False  # Its `model` is whatever its owner chose to call it.
 
     def excludes(self, path: Path) -> bool:
         return "exclude" in self.values and self.values["exclude"].match(self.origin.folder, path)

@@ -86,4 +86,4 @@ def open_tokenizer(profile: str, source: Source, insist: bool = False) -> Tokeni
     def split(text: str) -> list[Token]:
         return [Token(*token) for token in call("split", text, seconds=20)]
 
-    return Tokenizer(profile, count_batch, Chunking.IN_CONTEXT if chunkable else Chunking.WHOLE, split=split)
+    return Tokenizer(profile, count_batch, Chunking.IN_CONTEXT if chunkable else Chunking.USUALLY, split=split)

@@ -66,7 +66,8 @@ class Chunking(Enum):
 
     ADDITIVE = auto()  # They add up.
     IN_CONTEXT = auto()  # They add up if each is counted as what it adds to the end of the one before.
-    WHOLE = auto()  # No promise: the total is counted in one piece.
+    USUALLY = auto()  # They often do, counted that way, but only the count of the whole is sure.
+    WHOLE = auto()  # Only the whole is counted. Its parts are shares of it, by an estimate.
 
 
 class Token(NamedTuple):

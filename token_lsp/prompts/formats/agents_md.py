@@ -1,0 +1,42 @@
+"""AGENTS.md, as Codex reads it: one file in each folder from the root down, under one shared limit."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from token_lsp.files import Files, Unreadable
+from token_lsp.prompts.format import Format, HostLimit, reader
+from token_lsp.prompts.prompt import Source
+
+
+def chain(folder: Path, files: Files) -> list[tuple[Path, str]]:
+    """The files that Codex reads when it starts in `folder`, with their texts."""
+    found = []
+    for parent in files.folders_down_to(folder):
+        for name in ("AGENTS.override.md", "AGENTS.md"):
+            path = files.locate(parent, name)
+            if path and files.kind(path) == "file":
+                with suppress(Unreadable):
+                    found.append((parent / name, files.read(path)))
+                break
+    return [(path, text) for path, text in found if text.strip()]
+
+
+def _bytes_before(source: Source) -> int | None:
+    if not source.path or not source.files.root:
+        return 0
+    folder = source.path.parent
+    override = source.files.locate(folder, "AGENTS.override.md")
+    if source.path.name.lower() == "agents.md" and override and source.files.kind(override) == "file":
+        return None
+    return sum(len(text.encode()) for _, text in chain(folder.parent, source.files))
+
+
+AGENTS_MD = Format(
+    "agents-md",
+    r"agents(?:\.override)?\.md",
+    reader(Source.whole_passage),
+    agent="codex",
+    limits=[
+        HostLimit("agents-md-bytes", "bytes", "file", "error", "Codex drops everything from here on.", _bytes_before)
+    ],
+)

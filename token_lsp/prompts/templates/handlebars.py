@@ -1,0 +1,105 @@
+"""Handlebars, with Dotprompt's helpers. This runs in a worker process."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from dotpromptz_handlebars import (
+    Block,
+    Handlebars,
+    HelperFn,
+    HelperOptions,
+    InlinePartial,
+    Mustache,
+    Node,
+    Partial,
+    PartialBlock,
+)
+from dotpromptz_handlebars._render import compile_template
+
+from token_lsp.prompts.templates import Rendering
+
+_WORD = re.compile(r"""\(\s*[^\s()]+|"[^"]*"|'[^']*'|[^\s()=]+=?""")
+_LITERAL = re.compile(r"""["'@]|-?\d|(?:true|false|null|undefined|this|\.)$|\.\./|.*=$""")
+
+
+def _json(arguments: list[Any], options: HelperOptions) -> str:
+    indent = int(options.hash_value("indent") or 0) or None
+    return json.dumps(arguments[0], indent=indent, separators=None if indent else (",", ":"))
+
+
+def _branch(taken: bool, options: HelperOptions) -> str:
+    return options.fn() if taken else options.inverse()
+
+
+_HELPERS: dict[str, HelperFn] = {
+    "role": lambda arguments, _: f"<<<dotprompt:role:{arguments[0]}>>>",
+    "history": lambda *_: "<<<dotprompt:history>>>",
+    "section": lambda *_: "<<<dotprompt:section>>>",
+    "media": lambda _, options: "<<<dotprompt:media>>>" if options.hash_value("url") else "",
+    "json": _json,
+    "ifEquals": lambda arguments, options: _branch(arguments[0] == arguments[1], options),
+    "unlessEquals": lambda arguments, options: _branch(arguments[0] != arguments[1], options),
+}
+_SAME_SCOPE = {"if", "unless", "ifEquals", "unlessEquals"}
+_KNOWN = {*_HELPERS, *_SAME_SCOPE, "each", "with", "lookup", "log"}
+
+
+def render(template: str, values: Mapping[Any, Any], partials: Mapping[str, str]) -> Rendering:
+    needed = _Needs(partials).of(compile_template(template), in_root_scope=True)
+    if unfilled := tuple(name for name in dict.fromkeys(needed) if name not in values):
+        return Rendering(unfilled=unfilled)
+    engine = Handlebars(escape_html=False)
+    for name, helper in _HELPERS.items():
+        engine.register_helper(name, helper)
+    for name, text in partials.items():
+        engine.register_partial(name, text)
+    return Rendering(engine.compile(template)(dict(values)))
+
+
+class _Needs:
+    """What a template needs from its caller: inputs, and helpers and partials that are defined in code."""
+
+    def __init__(self, partials: Mapping[str, str]) -> None:
+        self._partials = partials
+        self._inline: set[str] = set()
+        self._of_partial: dict[tuple[str, bool], list[str]] = {}
+
+    def of(self, program: Sequence[Node], in_root_scope: bool) -> Iterator[str]:
+        for node in program:
+            if isinstance(node, Mustache | Block):
+                name, arguments = node.call["name"], [*node.call["args"], *node.call["hash"].values()]
+                if name not in _KNOWN:
+                    yield from [name] if arguments else _names([name], in_root_scope)
+                yield from _names(arguments, in_root_scope)
+                if isinstance(node, Block):
+                    yield from self.of(node.body, in_root_scope and name in _SAME_SCOPE)
+                    yield from self.of(node.inverse, in_root_scope)
+            elif isinstance(node, InlinePartial):
+                self._inline.add(node.name)
+                yield from self.of(node.body, in_root_scope)
+            elif isinstance(node, Partial | PartialBlock):
+                yield from _names([node.context_path or "this", *node.hash.values()], in_root_scope)
+                inner = self._partial(node.name, in_root_scope and not node.context_path)
+                yield from (name for name in inner if name not in node.hash)
+
+    def _partial(self, name: str, in_root_scope: bool) -> list[str]:
+        if name not in self._partials:
+            return [] if name in self._inline or name.startswith("@") else [name]
+        if (name, in_root_scope) not in self._of_partial:
+            needs = self.of(compile_template(self._partials[name]), in_root_scope)
+            self._of_partial[name, in_root_scope] = list(dict.fromkeys(needs))
+        return self._of_partial[name, in_root_scope]
+
+
+def _names(expressions: Sequence[str], in_root_scope: bool) -> Iterator[str]:
+    for word in (word for expression in expressions for word in _WORD.findall(expression)):
+        if word.startswith("("):
+            yield from {word[1:].strip()} - _KNOWN
+        elif word.startswith("@root."):
+            yield word.split(".")[1]
+        elif word.startswith("@") and in_root_scope:  # Context that the program supplies.
+            yield word.partition(".")[0]
+        elif in_root_scope and not _LITERAL.match(word):
+            yield re.split(r"[./]", word.removeprefix("this.").removeprefix("./"))[0].strip("[]")
