@@ -31,7 +31,15 @@ from token_lsp.tokenizers.sources import LocalFile
 CODE = {".py", ".js", ".ts", ".c", ".h", ".rs", ".go", ".sh", ".css", ".html", ".lua", ".java"}
 IMPORTANCE = {"prompts": 12.0, "code": 2.0, "json": 0.5, "languages": 1.5, "short": 0.2}
 # Characters per token that `approximate-character-v1` is defined to have.
-GENERIC_RATES = {"lower": 4.6, "upper": 4.6, "cyrillic": 4.0, "han": 1.7, "kana": 1.7, "hangul": 1.7, "digit": 2.0}
+GENERIC_RATES = {
+    "lower": 4.6,
+    "upper": 4.6,
+    "cyrillic": 4.0,
+    "han": 1.7,
+    "kana": 1.7,
+    "hangul": 1.7,
+    "digit": 2.0,
+}
 COVERAGE = 0.985  # Aimed for when ranges are set, so that 95% holds on new text.
 FAMILIAR = ("english", "code")
 
@@ -79,7 +87,9 @@ def short_samples(samples: list[Sample]) -> list[Sample]:
     return [Sample("short", sample.use, line) for sample, line in lines if line.strip()]
 
 
-def fit_weights(samples: list[Sample], table: Any, truth: Any, names: list[str], fixed: dict[str, float]) -> Any:
+def fit_weights(
+    samples: list[Sample], table: Any, truth: Any, names: list[str], fixed: dict[str, float]
+) -> Any:
     """Non-negative least squares on the relative error."""
     groups = np.array([sample.group for sample in samples])
     importance = np.array([IMPORTANCE[group] / np.sum(groups == group) for group in groups])
@@ -87,7 +97,9 @@ def fit_weights(samples: list[Sample], table: Any, truth: Any, names: list[str],
     weights = np.array([1 / fixed[name] if name in fixed else 0.0 for name in names])
     free = [index for index, name in enumerate(names) if name not in fixed]
     columns = table[:, : len(names)]
-    weights[free] = nnls(columns[:, free] * scale[:, None], (truth - columns @ weights) * scale, maxiter=10_000)[0]
+    weights[free] = nnls(
+        columns[:, free] * scale[:, None], (truth - columns @ weights) * scale, maxiter=10_000
+    )[0]
     return np.round(weights * estimate.UNIT)
 
 
@@ -130,7 +142,9 @@ def references(arguments: list[str]) -> dict[str, Tokenizer]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--udhr", type=Path, required=True)
     parser.add_argument("--prompts", type=Path, nargs="+", required=True)
     parser.add_argument("--code", type=Path, nargs="+", required=True)
@@ -164,7 +178,9 @@ def main() -> None:
         weights = fit_weights(samples, table, truth, names, fixed)
         guesses = np.maximum(table[:, : len(names)] @ weights / estimate.UNIT, 1)
         fits[name] = {
-            "weights": {feature: int(weight) for feature, weight in zip(names, weights, strict=True) if weight},
+            "weights": {
+                feature: int(weight) for feature, weight in zip(names, weights, strict=True) if weight
+            },
             "spreads": fit_spreads(samples, guesses, truth, least),
         }
         print(report(name, fits[name], samples, truth), flush=True)

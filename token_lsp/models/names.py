@@ -15,9 +15,13 @@ _PROVIDERS = (
 )
 _HUB_ACCOUNTS = "meta-llama|mistralai|qwen|deepseek-ai|moonshotai|zai-org"
 _PREFIX = re.compile(rf"^~?(?:(?:{_PROVIDERS}|{_HUB_ACCOUNTS})[/:](?=[a-z]{{2}}|o\d)(?!latest))+")
-_BEDROCK = re.compile(r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|openai)\.(.+?)(?:-v\d+(?::\d+)?)?$")
+_BEDROCK = re.compile(
+    r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|openai)\.(.+?)(?:-v\d+(?::\d+)?)?$"
+)
 _DECORATION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|:(?:free|nitro|floor|online|thinking|extended)$|-cloud$")
-_CLAUDE = re.compile(r"(?:claude-)?(?:(\d(?:-\d)?)-)?(sonnet|opus|haiku|fable|mythos)(?:-(\d(?:-\d)?)(?!\d))?(.*)")
+_CLAUDE = re.compile(
+    r"(?:claude-)?(?:(\d(?:-\d)?)-)?(sonnet|opus|haiku|fable|mythos)(?:-(\d(?:-\d)?)(?!\d))?(.*)"
+)
 _SNAPSHOT = re.compile(r"-(?:20\d\d-?[01]\d-?[0-3]\d|[01]\d[0-3]\d|00\d|latest|preview(?:-[01]\d-\d+)?)$")
 _PACKAGING = re.compile(r"-(?:instruct|it|chat|hf|fp-8|fp-16|bf-16|qat|q-\d(?:-[01kmsl])*)(?=-|$)")
 _NOT_SET = {"", "inherit", "default", "auto"}
@@ -53,6 +57,12 @@ def _index() -> tuple[dict[str, Model], dict[str, Model], dict[str, Model]]:
     loose = {_PACKAGING.sub("", key): model for key, model in open_models.items()}
     exact |= {m.repository.lower(): m for m in models.values() if m.repository}
     return models, exact, loose
+
+
+def forget() -> None:
+    """After the catalog was refreshed."""
+    for cached in (_index, resolve, nearest):
+        cached.cache_clear()
 
 
 def all_models() -> list[Model]:

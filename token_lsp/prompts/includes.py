@@ -71,7 +71,9 @@ def path_in(found: Found) -> str:
 
 
 def expansion_too_large() -> TooLarge:
-    return TooLarge("With its includes and templates expanded, the prompt is larger than the limit of 16 MiB.")
+    return TooLarge(
+        "With its includes and templates expanded, the prompt is larger than the limit of 16 MiB."
+    )
 
 
 class Walk:
@@ -107,7 +109,8 @@ class Walk:
                 self._line = self._passage.lines.source(found.line)
             written = path_in(found)
             path, problem = self._source.files.remember(
-                ("include", id(self._rule), node.path, written), lambda: self._locate(node.path, written),  # noqa: B023
+                ("include", id(self._rule), node.path, written),
+                lambda: self._locate(node.path, written),  # noqa: B023
             )
             if path:
                 path, problem = self._admit(path, trail)
@@ -134,7 +137,9 @@ class Walk:
                 path = files.locate(folder, name)
                 if path is None:
                     is_local = not name.startswith(("//", "\\\\"))
-                    if rule.needs(written) or (is_local and os.path.isfile(folder / os.path.expanduser(name))):
+                    if rule.needs(written) or (
+                        is_local and os.path.isfile(folder / os.path.expanduser(name))
+                    ):
                         problem = "is outside the workspace (`allow-paths` can let it in)"
                 elif (kind := files.kind(path)) == "file":
                     return path, None

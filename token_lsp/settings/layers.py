@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,7 +59,9 @@ def read_layer(raw: Mapping[Any, object], place: Place, origin: Origin) -> Layer
         elif value is not None and value != "":  # Editors send these for "not set".
             try:
                 read = _TABLES.get(setting.name)
-                layer.values[setting.name] = read(value, layer) if read else setting.read and setting.read(value)
+                layer.values[setting.name] = (
+                    read(value, layer) if read else setting.read and setting.read(value)
+                )
             except ValueError as error:
                 layer.problems.append(_bad_value(setting.name, value, error))
     return layer
@@ -104,8 +106,9 @@ def _read_files(value: object, layer: Layer) -> list[tuple[Globs, Layer]]:
         try:
             if not isinstance(raw, dict) or "glob" not in raw:
                 raise ValueError("each entry needs a `glob`")
-            rest = {key: item for key, item in raw.items() if key != "glob"}
-            entries.append((Globs(values.names(raw["glob"])), _nested(rest, "files", layer)))
+            entry = _nested({key: item for key, item in raw.items() if key != "glob"}, "files", layer)
+            entry.origin = replace(layer.origin, source="files", label=f"[[files]] of {layer.origin.label}")
+            entries.append((Globs(values.names(raw["glob"])), entry))
         except ValueError as error:
             layer.problems.append(_bad_value("files", value, error))
     return entries

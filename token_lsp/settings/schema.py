@@ -81,7 +81,9 @@ SETTINGS = (
         "90%",
     ),
     Setting("keep", values.names, _LIST, _PER_FILE, "Titles of sections that trimming never drops.", []),
-    Setting("exclude", values.names, _LIST, _SHARED, "Files that are not prompts, as `.gitignore` lines.", []),
+    Setting(
+        "exclude", values.names, _LIST, _SHARED, "Files that are not prompts, as `.gitignore` lines.", []
+    ),
     Setting(
         "files",
         None,
@@ -112,7 +114,12 @@ SETTINGS = (
     Setting("message-hints", values.switch, _SWITCH, _SHARED, "Show a hint on each chat message.", True),
     Setting("include-hints", values.switch, _SWITCH, _SHARED, "Show a hint on each include.", True),
     Setting(
-        "section-depth", values.depth, {"type": "integer"}, _SHARED, "How many levels of sections get hints.", 6
+        "section-depth",
+        values.depth,
+        {"type": "integer"},
+        _SHARED,
+        "How many levels of sections get hints.",
+        6,
     ),
     Setting("code-lens", values.switch, _SWITCH, _SHARED, "Show the total as a code lens.", True),
     Setting(

@@ -32,7 +32,11 @@ class CountCache:
         self._resting_until = dict.fromkeys(stores, 0.0)
 
     def counts(
-        self, identity: str, texts: Sequence[str], count: Callable[[list[str]], list[int]], seconds: int = MONTH
+        self,
+        identity: str,
+        texts: Sequence[str],
+        count: Callable[[list[str]], list[int]],
+        seconds: int = MONTH,
     ) -> list[int]:
         keys = [hashlib.sha256(f"{identity}\0{text}".encode()).digest()[:20] for text in texts]
         missing = dict(zip(keys, texts, strict=True))
@@ -54,7 +58,9 @@ class CountCache:
     def _get(self, store: Store, keys: list[bytes]) -> dict[bytes, int]:
         if time.monotonic() >= self._resting_until[store]:
             try:
-                unpacked = {key: _unpack(key, value) for key, value in zip(keys, store.get(keys), strict=True)}
+                unpacked = {
+                    key: _unpack(key, value) for key, value in zip(keys, store.get(keys), strict=True)
+                }
                 return {key: tokens for key, tokens in unpacked.items() if tokens is not None}
             except Exception as error:
                 self._rest(store, error)

@@ -15,6 +15,9 @@ from token_lsp.workers.pool import CORES, Pool, WorkerFailed
 FRAMES = {"3.0": 7, "4.7": 11, "4.8": 6}
 NEWEST_VERIFIED = (5, 0)
 
+NEEDS_PYTHON = (
+    "Anthropic publishes no tokenizer; install token-lsp on Python 3.12 or later for ctok's much closer count"
+)
 _TO_VERIFY = "`token-lsp count --provider` asks Anthropic"
 VERIFIED = Accuracy(
     "reconstructed", f"Anthropic publishes no tokenizer, so this is ctok's rebuild of it; {_TO_VERIFY}", 1.01
@@ -28,6 +31,11 @@ UNVERIFIED = Accuracy(
 # A worker is busy with a batch for a few tens of milliseconds, so a small file never waits long.
 _BATCH_CHARACTERS = 8_000
 _pool = Pool(max(CORES, 2))
+
+
+@cache
+def is_installed() -> bool:
+    return find_spec("ctok") is not None
 
 
 def version_of(model_id: str) -> tuple[int, int] | None:
@@ -81,11 +89,8 @@ def _count(generation: str, texts: Sequence[str]) -> list[int]:
 
 @cache
 def reconstruction(generation: str) -> Tokenizer:
-    if find_spec("ctok") is None:
-        raise Unavailable(
-            "Anthropic publishes no tokenizer; install token-lsp on Python 3.12 or later for ctok's much "
-            "closer count"
-        )
+    if not is_installed():
+        raise Unavailable(NEEDS_PYTHON)
     from importlib.metadata import version
 
     identity = f"ctok {version('ctok')} {generation}"

@@ -32,8 +32,12 @@ def _downloaded(id_: str, pattern: str, source: Remote) -> Profile:
 
 
 def _claude(generation: str) -> Profile:
-    profile = _profile(f"anthropic:ctok-{generation}", "claude-", partial(claude.reconstruction, generation), True)
-    return replace(profile, matches=lambda id_: profile.matches(id_) and claude.generation_of(id_) == generation)
+    profile = _profile(
+        f"anthropic:ctok-{generation}", "claude-", partial(claude.reconstruction, generation), True
+    )
+    return replace(
+        profile, matches=lambda id_: profile.matches(id_) and claude.generation_of(id_) == generation
+    )
 
 
 _NOTHING = "$^"
@@ -51,13 +55,19 @@ GENERIC = _profile(
 PROFILES = (
     O200K,
     _profile(
-        "openai:cl100k_base", r"gpt-4(-|$)|gpt-3\.5|text-embedding-(3|ada)", partial(openai.encoding, "cl100k_base")
+        "openai:cl100k_base",
+        r"gpt-4(-|$)|gpt-3\.5|text-embedding-(3|ada)",
+        partial(openai.encoding, "cl100k_base"),
     ),
     *map(_claude, claude.FRAMES),
     _downloaded(
         "deepseek:bytelevel-bpe-v1",
         r"deepseek-(v4-(flash|pro)(-\d+)?|chat|reasoner)$",
-        Remote("deepseek-ai/DeepSeek-V4-Flash", ("tokenizer.json",), sha256="74f8cfd37fa22ae8ab85638093a48ed731aa4ba9f1f79cbbb3e3cc8d47fa8468"),
+        Remote(
+            "deepseek-ai/DeepSeek-V4-Flash",
+            ("tokenizer.json",),
+            sha256="74f8cfd37fa22ae8ab85638093a48ed731aa4ba9f1f79cbbb3e3cc8d47fa8468",
+        ),
     ),
     # Google's SDK names these two files, and the Gemini models that use each.
     _downloaded(
@@ -81,7 +91,9 @@ PROFILES = (
 # Makers whose own code reads another file than `tokenizer.json`.
 _HUB_OWNERS = {
     "moonshotai": partial(Remote, files=("tiktoken.model",), pattern="kimi"),
-    "mistralai": partial(Remote, files=("tekken.json", "tokenizer.model.v7", "tokenizer.model", "tokenizer.json")),
+    "mistralai": partial(
+        Remote, files=("tekken.json", "tokenizer.model.v7", "tokenizer.model", "tokenizer.json")
+    ),
 }
 
 # The fitted estimate for each family. The first match wins.

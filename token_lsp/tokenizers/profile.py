@@ -89,6 +89,7 @@ class Tokenizer:
     unit: int = 1  # `count_batch` answers in fractions of a token: this many make one.
     spread_for: Callable[[Sequence[str]], float] | None = None  # Widens the range for the given texts.
     split: Callable[[str], list[Token]] | None = None
+    is_stand_in: bool = False  # For the tokenizer that was wanted.
 
     def __call__(self, text: str) -> int:
         return self.whole_tokens(self.count_batch([text])[0]) if text else 0

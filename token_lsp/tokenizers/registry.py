@@ -95,7 +95,8 @@ def doubt_about(wanted: Wanted, profile: Profile) -> Accuracy | None:
 
 def stand_in(wanted: Wanted, reason: str, *, quick: bool = False) -> Tokenizer:
     relative = bool(wanted.model and not _is_measured(wanted.model))
-    return estimate(families.estimate_family(wanted.model), reason, quick=quick, relative=relative)
+    family = families.estimate_family(wanted.model)
+    return replace(estimate(family, reason, quick=quick, relative=relative), is_stand_in=True)
 
 
 def _is_measured(model: Model) -> bool:

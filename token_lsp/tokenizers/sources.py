@@ -17,7 +17,11 @@ HUB_FILES = ("tokenizer.json", "tekken.json", "tokenizer.model", "spiece.model")
 
 def entry_path(name: str, identity: object) -> Path:
     digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return cache_folder() / f"tokenizers-v{FORMAT_VERSION}" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)}-{digest}.gz"
+    return (
+        cache_folder()
+        / f"tokenizers-v{FORMAT_VERSION}"
+        / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)}-{digest}.gz"
+    )
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,10 @@ _IMPORTS = IncludeRule(
     depth=4,
     needs=is_clearly_a_file,
     content=lambda source, path, text: _without_comments(
-        source, path, text[front_matter.fenced(text).body_offset :] if path.suffix.lower() == ".md" else text, 0
+        source,
+        path,
+        text[front_matter.fenced(text).body_offset :] if path.suffix.lower() == ".md" else text,
+        0,
     )[0],
 )
 _FILE_MENTIONS = IncludeRule(AT_PATH, depth=1, folders=project_of(".claude"), follows=lambda path: False)
@@ -55,7 +58,11 @@ MEMORY = Format(
     limits=[
         HostLimit("claude-memory-bytes", "bytes", "file", "error", "Claude Code skips a larger file."),
         HostLimit(
-            "claude-memory-lines", "lines", "body", "warning", "Claude Code loads it all, but follows it less well."
+            "claude-memory-lines",
+            "lines",
+            "body",
+            "warning",
+            "Claude Code loads it all, but follows it less well.",
         ),
     ],
 )

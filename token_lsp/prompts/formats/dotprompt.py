@@ -48,7 +48,9 @@ def _read(source: Source) -> Prompt:
         body, first_line = source.text, 0
     if header.yaml and header.yaml.error:
         line, cause = header.yaml.error
-        message = f"The front matter is not valid YAML ({cause}), so Dotprompt refuses the file or sends all of it."
+        message = (
+            f"The front matter is not valid YAML ({cause}), so Dotprompt refuses the file or sends all of it."
+        )
         problems.append(Diagnostic("bad-setting", "warning", header.first_line + line, message))
     defaults = header.value("input", "default")
     values = defaults if isinstance(defaults, dict) else {}
@@ -66,7 +68,10 @@ def _read(source: Source) -> Prompt:
     media = ["media"] * ("<<<dotprompt:media>>>" in text)  # It costs tokens too, but is not text.
     prompt = expansion.prompt
     return replace(
-        prompt, passages=chat.messages, unresolved=[*prompt.unresolved, *media], problems=[*problems, *prompt.problems]
+        prompt,
+        passages=chat.messages,
+        unresolved=[*prompt.unresolved, *media],
+        problems=[*problems, *prompt.problems],
     )
 
 

@@ -19,7 +19,8 @@ from token_lsp.prompts.templates import expand
 _header = partial(front_matter.fenced, opening=front_matter.DASHES_OR_PLUSES)
 
 _ROLE = re.compile(
-    r"#?\s*(?P<role>system|user|assistant|developer|function)(?P<attributes>\[\w+\s*=[^\]]*\])?\s*:", re.IGNORECASE
+    r"#?\s*(?P<role>system|user|assistant|developer|function)(?P<attributes>\[\w+\s*=[^\]]*\])?\s*:",
+    re.IGNORECASE,
 )
 _NAME = re.compile(r"""\bname\s*=\s*"?([^",\]]+)""")
 _OTHER_LINE_ENDS = re.compile("\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -43,7 +44,11 @@ def _beside(source: Source, name: object) -> str:
 def _values(source: Source) -> dict[Any, Any]:
     inputs, sample = source.header.value("inputs"), source.header.value("sample")
     if isinstance(inputs, list):
-        inputs = {item["name"]: item for item in inputs if isinstance(item, dict) and isinstance(item.get("name"), str)}
+        inputs = {
+            item["name"]: item
+            for item in inputs
+            if isinstance(item, dict) and isinstance(item.get("name"), str)
+        }
     values = {}
     for name, spec in inputs.items() if isinstance(inputs, dict) else ():
         if not isinstance(spec, dict):
@@ -68,7 +73,11 @@ def _read(source: Source) -> Prompt:
     kinds = (header.value("template", *key) for key in ((), ("format",), ("format", "kind"), ("type",)))
     is_mustache = "mustache" in kinds
     expansion = expand(
-        source, template, "mustache" if is_mustache else "jinja", _values(source), None if is_mustache else _TAGS
+        source,
+        template,
+        "mustache" if is_mustache else "jinja",
+        _values(source),
+        None if is_mustache else _TAGS,
     )
     chat = Chat(source, expansion.lines)
 
@@ -97,6 +106,10 @@ PROMPTY = Format(
     _read,
     header=_header,
     model_keys=["model.id", *(f"model.configuration.{key}" for key in ("azure_deployment", "name", "model"))],
-    reply_keys=["model.options.maxOutputTokens", "model.parameters.max_tokens", "model.parameters.max_completion_tokens"],
+    reply_keys=[
+        "model.options.maxOutputTokens",
+        "model.parameters.max_tokens",
+        "model.parameters.max_completion_tokens",
+    ],
     inherits=lambda source: _header(_beside(source, source.header.value("base"))),
 )

@@ -1,0 +1,78 @@
+"""The Python interface: the engine that the editor and the command line use."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from token_lsp.analysis.measure import measure
+from token_lsp.analysis.trim import Trimmed
+from token_lsp.files import Files, repository_of
+from token_lsp.project.pipeline import RAW, Pipeline
+from token_lsp.settings.layers import Origin, read_layer
+from token_lsp.tokenizers.profile import Count, Profile
+
+__all__ = ["Count", "Profile", "Trimmed", "count", "count_many", "trim"]
+
+
+def count(
+    text: str, model: str | None = None, *, tokenizer: str | None = None, pattern: str | None = None
+) -> Count:
+    """The tokens in `text`, with nothing in it interpreted. This waits for a download if one is needed.
+
+    Raises `ValueError` for a bad argument, or for more than 16 MiB of text.
+    """
+    return count_many([text], model, tokenizer=tokenizer, pattern=pattern)[0]
+
+
+def count_many(
+    texts: Iterable[str],
+    model: str | None = None,
+    *,
+    tokenizer: str | None = None,
+    pattern: str | None = None,
+) -> list[Count]:
+    """`count` for each text, in order."""
+    if isinstance(texts, str):
+        raise TypeError("count_many takes several texts; use count for one")
+    pipeline = _pipeline(None, model=model, tokenizer=tokenizer and os.fspath(tokenizer), pattern=pattern)
+    pipeline = Pipeline(pipeline.files, flags=pipeline.flags, format=RAW)
+    counts = []
+    for text in texts:
+        document = pipeline.prepare(_checked(text), None)
+        result = measure(document).count
+        if document.problems or result is None:
+            raise ValueError(document.problems[0].message)
+        counts.append(result)
+    return counts
+
+
+def trim(
+    text: str,
+    model: str | None = None,
+    budget: int | str | None = None,
+    *,
+    keep: Sequence[str] | None = None,
+    path: str | os.PathLike[str] | None = None,
+) -> Trimmed:
+    """Drops sections, paragraphs or turns from a prompt file's text until it fits its budget.
+
+    The arguments win over front matter. `path` gives the format, the includes and the project file.
+    """
+    file = None if path is None else Path(os.path.abspath(path))
+    pipeline = _pipeline(
+        file, model=model, budget=budget, keep=keep if keep is None or isinstance(keep, str) else list(keep)
+    )
+    return pipeline.trim(text, measure(pipeline.prepare(_checked(text), file)))
+
+
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a str, not {type(text).__name__}")
+    return text
+
+
+def _pipeline(path: Path | None, **arguments: object) -> Pipeline:
+    flags = read_layer(arguments, "flag", Origin("flag", "the arguments"))
+    if flags.problems:
+        raise ValueError(flags.problems[0].message)
+    return Pipeline(Files(path and (repository_of(path.parent) or path.parent)), flags=[flags], is_named=True)

@@ -1,0 +1,77 @@
+"""The options that several commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from token_lsp.monitoring import configure_logs, stats
+from token_lsp.settings.layers import Layer, Origin, read_layer
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def flags_layer(flags: Mapping[str, object]) -> Layer:
+    given = {key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value}
+    layer = read_layer(given, "flag", Origin("flag", "the command line", Path.cwd()))
+    if layer.problems:
+        raise click.UsageError(layer.problems[0].message)
+    return layer
+
+
+def tokenizer_options(command: Command) -> Command:
+    """Each arrives under the name of its setting."""
+    options = (
+        click.option("--tokenizer", help="A profile id, hf:owner/repo, or a tokenizer file."),
+        click.option("--pattern", help="For a rank file: its regular expression, or a name such as llama3."),
+        click.option(
+            "--allow-path",
+            "allow_paths",
+            multiple=True,
+            metavar="DIR",
+            help="Let includes and tokenizer paths read this folder too.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _start_logs(context: click.Context, option: click.Parameter, value: Any) -> None:
+    chosen = context.meta.setdefault("token_lsp.logs", {})
+    chosen[option.name] = value
+    if len(chosen) == 2:
+        try:
+            configure_logs(
+                chosen["log_level"] or ("info" if chosen["log_file"] else "error"), chosen["log_file"]
+            )
+        except OSError as error:
+            raise click.UsageError(f"The log file cannot be written: {error.strerror}.") from None
+
+
+def _show_stats(context: click.Context, option: click.Parameter, value: bool) -> None:
+    if value:
+        context.call_on_close(lambda: print(json.dumps(stats.snapshot()), file=sys.stderr))
+
+
+def monitoring_options(command: Command) -> Command:
+    quiet: dict[str, Any] = {"expose_value": False, "callback": _start_logs}
+    options = (
+        click.option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), **quiet),
+        click.option(
+            "--log-file", type=click.Path(path_type=Path), help="Log here, not to standard error.", **quiet
+        ),
+        click.option(
+            "--stats",
+            is_flag=True,
+            expose_value=False,
+            callback=_show_stats,
+            help="At the end, print counting times and cache hit rates to standard error.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -1,0 +1,1 @@
+"""Finds files and their settings, and prepares them for counting."""

@@ -1,0 +1,172 @@
+"""What each coding agent loads from a workspace on every request."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from token_lsp.analysis.document import Document
+from token_lsp.analysis.measure import measure
+from token_lsp.analysis.report import Report
+from token_lsp.files import Unreadable
+from token_lsp.project.pipeline import Pipeline
+from token_lsp.prompts.format import Format
+from token_lsp.prompts.formats import agents_md, claude, copilot, editor_rules, gemini
+from token_lsp.text import TooLarge, without_surrogates
+from token_lsp.tokenizers.profile import Count
+
+Header = Mapping[Any, Any]
+
+
+class Loads(NamedTuple):
+    glob: str
+    format: Format
+    when: Callable[[Header], object] = lambda header: True
+    only_description: bool = False
+    in_each_folder: bool = False  # From the root down to where the agent works. Otherwise only in the root.
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    loads: tuple[Loads, ...]
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() == "true"
+
+
+def _skills(*folders: str) -> Iterator[Loads]:
+    for folder in folders:
+        is_offered = lambda header: not _is_on(header.get("disable-model-invocation"))  # noqa: E731
+        yield Loads(f"{folder}/skills/*/SKILL.md", claude.SKILL, is_offered, only_description=True)
+
+
+def _applies_to_all(header: Header) -> bool:
+    return bool({"**", "**/*", "*"} & set(re.split(r"[\s,'\"\[\]]+", str(header.get("applyTo")))))
+
+
+_CURSOR_RULES = ".cursor/rules/**/*.md*"
+AGENTS = {
+    "claude": Agent(
+        "Claude Code",
+        (
+            *(Loads(name, claude.MEMORY, in_each_folder=True) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
+            Loads(".claude/rules/**/*.md", claude.MEMORY, lambda header: not header.get("paths"), in_each_folder=True),
+            *_skills(".claude"),
+            Loads(".claude/agents/**/*.md", claude.AGENT, only_description=True),
+        ),
+    ),
+    "codex": Agent("Codex", (*_skills(".agents", ".codex"),)),
+    "gemini": Agent("Gemini CLI", (Loads("GEMINI.md", gemini.MEMORY, in_each_folder=True), *_skills(".gemini", ".agents"))),
+    "copilot": Agent(
+        "Copilot",
+        (
+            Loads(".github/copilot-instructions.md", copilot.INSTRUCTIONS),
+            Loads("AGENTS.md", agents_md.AGENTS_MD),
+            Loads(".github/instructions/**/*.instructions.md", copilot.INSTRUCTIONS, _applies_to_all),
+            *_skills(".github", ".claude", ".agents"),
+        ),
+    ),
+    "cursor": Agent(
+        "Cursor",
+        (
+            Loads(".cursorrules", editor_rules.CURSOR),
+            Loads("AGENTS.md", agents_md.AGENTS_MD, in_each_folder=True),
+            Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: _is_on(header.get("alwaysApply"))),
+            Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: not header.get("globs"), only_description=True),
+            *_skills(".cursor"),
+        ),
+    ),
+}  # fmt: skip
+_MAIN_FILES = {"claude": "CLAUDE.md", "gemini": "GEMINI.md", "copilot": "AGENTS.md"}
+
+
+class Item(NamedTuple):
+    path: Path
+    part: str  # "file", "description", or "start" if the host cuts the rest.
+    report: Report
+
+
+@dataclass(frozen=True)
+class Loaded:
+    agent: Agent
+    items: list[Item]
+    total: Report  # Of no file; it has the model and the sum.
+
+
+def always_loaded(
+    agent: str,
+    folder: Path,
+    pipeline: Pipeline,
+    like: Document | None = None,
+    may_wait: Callable[[], bool] = lambda: True,
+) -> Loaded:
+    """One model counts them all: that of `like`, or of the agent's main file in `folder`."""
+    like = like or pipeline.prepare("", folder / _MAIN_FILES.get(agent, "AGENTS.md"))
+    parts = _codex_chain(folder, pipeline, like) if agent == "codex" else []
+    parts += _found(AGENTS[agent], folder, pipeline)
+    items = [
+        Item(path, part, measure(replace(document, targets=like.targets[:1], is_prompt=False), may_wait))
+        for path, part, document in parts
+    ]
+    counts = [item.report.count for item in items if item.report.count]
+    total = measure(like.excerpt(""), may_wait)
+    if counts:
+        weakest = max(counts, key=lambda count: (count.method == "estimated", count.approximate))
+        sums = (sum(getattr(count, field) for count in counts) for field in ("tokens", "low", "high"))
+        total = replace(
+            total, count=Count(*sums, weakest.method, weakest.profile, weakest.approximate, weakest.reason)
+        )
+    return Loaded(AGENTS[agent], items, replace(total, is_final=all(item.report.is_final for item in items)))
+
+
+def _codex_chain(folder: Path, pipeline: Pipeline, like: Document) -> list[tuple[Path, str, Document]]:
+    parts, left = [], like.settings.host_limit("agents-md-bytes")
+    for path, text in agents_md.chain(folder, pipeline.files):
+        data = text.encode()[:left]
+        if data:
+            document = replace(pipeline, format=agents_md.AGENTS_MD).prepare(
+                data.decode(errors="replace"), path
+            )
+            parts.append((path, "file" if len(data) == len(text.encode()) else "start", document))
+        left = None if left is None else left - len(data)
+    return parts
+
+
+def _found(agent: Agent, folder: Path, pipeline: Pipeline) -> Iterator[tuple[Path, str, Document]]:
+    files, seen = pipeline.files, set[Path]()
+    folders = files.folders_down_to(folder)
+    for parent in folders:
+        for loads in (loads for loads in agent.loads if loads.in_each_folder or parent == folders[0]):
+            for path in sorted(parent.glob(loads.glob)):
+                real = files.locate(path.parent, path.name)
+                if not real or real in seen:
+                    continue
+                with suppress(Unreadable, TooLarge):
+                    document = replace(pipeline, format=loads.format).prepare(files.read(real), path)
+                    header, prompt = document.source.header.values, document.prompt
+                    if (
+                        not prompt
+                        or not loads.when(header)
+                        or (loads.only_description and not header.get("description"))
+                    ):
+                        continue
+                    if loads.only_description:
+                        yield path, "description", document.excerpt(description_of(document))
+                    else:  # A file that two others import is loaded once.
+                        fresh = [include for include in prompt.includes if include.path not in seen]
+                        yield path, "file", replace(document, prompt=replace(prompt, includes=fresh))
+                        seen.update(include.path for include in fresh)
+                    seen.add(real)
+
+
+def description_of(document: Document) -> str:
+    """What an agent is told of a skill or a rule before it asks for the rest."""
+    header, path = document.source.header, document.source.path
+    name = header.value("name") or (path.parent.name if path and document.format is claude.SKILL else "")
+    return without_surrogates(
+        ": ".join(str(part).strip() for part in (name, header.value("description")) if part)
+    )

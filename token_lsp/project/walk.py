@@ -1,0 +1,92 @@
+"""Finds the prompt files under a folder, minus what git ignores."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import webencodings
+
+from token_lsp.files import Unreadable, read_file, repository_of
+from token_lsp.project.pipeline import Pipeline
+from token_lsp.text import TooLarge
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+Ignores = tuple[tuple[int, "GitIgnoreSpec"], ...]  # With where each one's folder ends in a path.
+
+_OPENS_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n]")
+
+
+def files_under(folder: Path) -> Iterator[Path | OSError]:
+    """In order of name. Links to folders are not followed, so there are no loops."""
+    repository = repository_of(folder)
+    ignores: Ignores = ()
+    if repository:
+        ignores = _with_ignores(ignores, repository, repository / ".git" / "info" / "exclude")
+        for parent in reversed(folder.parents):
+            if parent.is_relative_to(repository):
+                ignores = _with_ignores(ignores, parent, parent / ".gitignore")
+    waiting = [(folder, ignores)]
+    while waiting:
+        current, ignores = waiting.pop()
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+        except OSError as error:
+            yield error
+            continue
+        if any(entry.name == ".gitignore" for entry in entries):
+            ignores = _with_ignores(ignores, current, current / ".gitignore")
+        folders = []
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if entry.name != ".git" and not _is_ignored(
+                entry.path.replace(os.sep, "/") + "/" * is_folder, ignores
+            ):
+                if is_folder:
+                    folders.append((Path(entry.path), ignores))
+                else:
+                    yield Path(entry.path)
+        waiting += reversed(folders)
+
+
+def _with_ignores(ignores: Ignores, folder: Path, file: Path) -> Ignores:
+    try:
+        lines = read_file(file).splitlines()
+    except (Unreadable, TooLarge):
+        return ignores
+    from pathspec import GitIgnoreSpec
+
+    patterns: list[Any] = []
+    for line in lines:
+        with suppress(ValueError, re.error):  # Git skips a bad line too.
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return (*ignores, (len(os.path.join(folder, "")), GitIgnoreSpec(patterns)))
+
+
+def _is_ignored(path: str, ignores: Ignores) -> bool:
+    verdicts = (spec.check_file(path[start:]).include for start, spec in reversed(ignores))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def is_prompt_file(path: Path, pipeline: Pipeline) -> bool:
+    by_path = pipeline.is_prompt_path(path)
+    if by_path is not None:
+        return by_path
+    if not path.is_file() or (path.is_symlink() and not pipeline.files.locate(path.parent, path.name)):
+        return False
+    with suppress(OSError, Unreadable, TooLarge), path.open("rb") as file:
+        if _OPENS_FRONT_MATTER.match(webencodings.decode(file.read(256), "utf-8")[0]):
+            return replace(pipeline, is_named=False).prepare(read_file(path), path).is_prompt
+    return False
+
+
+def read_found(path: Path, pipeline: Pipeline) -> str:
+    """Reads a file that a walk found. Nobody named it, so a link must not lead out of the workspace."""
+    if path.is_symlink() and not pipeline.files.locate(path.parent, path.name):
+        raise Unreadable("a link that leaves the workspace")
+    return read_file(path)
