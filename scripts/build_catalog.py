@@ -114,9 +114,7 @@ def open_models() -> Iterator[Model]:
             repository = group["repository"].format(size)
             owner, _, name = repository.partition("/")
             for model_id in group.get("ids", [name.lower().removeprefix("meta-").removesuffix("-hf")]):
-                yield Model(
-                    model_id, makers.get(owner, owner.lower()), group["context"], repository=repository
-                )
+                yield Model(model_id, makers.get(owner, owner.lower()), group["context"], repository=repository)
 
 
 def main(wheel: str) -> None:

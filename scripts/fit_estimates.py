@@ -87,9 +87,7 @@ def short_samples(samples: list[Sample]) -> list[Sample]:
     return [Sample("short", sample.use, line) for sample, line in lines if line.strip()]
 
 
-def fit_weights(
-    samples: list[Sample], table: Any, truth: Any, names: list[str], fixed: dict[str, float]
-) -> Any:
+def fit_weights(samples: list[Sample], table: Any, truth: Any, names: list[str], fixed: dict[str, float]) -> Any:
     """Non-negative least squares on the relative error."""
     groups = np.array([sample.group for sample in samples])
     importance = np.array([IMPORTANCE[group] / np.sum(groups == group) for group in groups])
@@ -97,9 +95,7 @@ def fit_weights(
     weights = np.array([1 / fixed[name] if name in fixed else 0.0 for name in names])
     free = [index for index, name in enumerate(names) if name not in fixed]
     columns = table[:, : len(names)]
-    weights[free] = nnls(
-        columns[:, free] * scale[:, None], (truth - columns @ weights) * scale, maxiter=10_000
-    )[0]
+    weights[free] = nnls(columns[:, free] * scale[:, None], (truth - columns @ weights) * scale, maxiter=10_000)[0]
     return np.round(weights * estimate.UNIT)
 
 
@@ -142,9 +138,7 @@ def references(arguments: list[str]) -> dict[str, Tokenizer]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--udhr", type=Path, required=True)
     parser.add_argument("--prompts", type=Path, nargs="+", required=True)
     parser.add_argument("--code", type=Path, nargs="+", required=True)
@@ -178,9 +172,7 @@ def main() -> None:
         weights = fit_weights(samples, table, truth, names, fixed)
         guesses = np.maximum(table[:, : len(names)] @ weights / estimate.UNIT, 1)
         fits[name] = {
-            "weights": {
-                feature: int(weight) for feature, weight in zip(names, weights, strict=True) if weight
-            },
+            "weights": {feature: int(weight) for feature, weight in zip(names, weights, strict=True) if weight},
             "spreads": fit_spreads(samples, guesses, truth, least),
         }
         print(report(name, fits[name], samples, truth), flush=True)

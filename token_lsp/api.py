@@ -14,9 +14,7 @@ from token_lsp.tokenizers.profile import Count, Profile
 __all__ = ["Count", "Profile", "Trimmed", "count", "count_many", "trim"]
 
 
-def count(
-    text: str, model: str | None = None, *, tokenizer: str | None = None, pattern: str | None = None
-) -> Count:
+def count(text: str, model: str | None = None, *, tokenizer: str | None = None, pattern: str | None = None) -> Count:
     """The tokens in `text`, with nothing in it interpreted. This waits for a download if one is needed.
 
     Raises `ValueError` for a bad argument, or for more than 16 MiB of text.

@@ -15,6 +15,7 @@ CODES = {
     "include": "An included file could not be counted.",
     "template": "The template did something that the sandbox refuses.",
     "too-large": "The input is past one of token-lsp's limits.",
+    "out-of-sync": "The server lost one of the editor's edits.",
     "too-much-growth": "The prompt grew by more than --max-growth.",
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, cast
@@ -51,6 +52,11 @@ def signature(path: str | Path) -> Signature:
     return (status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
+def native_name(name: str) -> str:
+    """File names are UTF-8 on disk, even where the locale is ASCII."""
+    return os.fsdecode(name.encode(errors="surrogateescape")) if sys.getfilesystemencoding() == "ascii" else name
+
+
 def repository_of(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
 
@@ -70,6 +76,10 @@ class Files:
         self._on_disk: dict[str, Signature] = {}
         self._in_editor: dict[Path, Buffer | None] = {}
         self._remembered: dict[tuple[object, ...], object] = {}
+
+    def afresh(self) -> "Files":
+        """Another view of the same workspace. What is read through it does not make this one stale."""
+        return Files(self.root, self._allowed, self._buffers)
 
     def remember(self, key: tuple[object, ...], find: Callable[[], T]) -> T:
         """The result of `find`, which may only depend on `key` and on what it reads through this view."""
@@ -97,7 +107,7 @@ class Files:
         # On Windows, merely resolving a network path would contact that host.
         if "\0" in written or written.startswith(("//", "\\\\")):
             return None
-        named = os.path.join(folder, os.path.expanduser(written))
+        named = os.path.join(folder, os.path.expanduser(native_name(written)))
         try:
             path = self.real_path(named)
         except ValueError:

@@ -68,9 +68,7 @@ def text_cuts(report: Report) -> list[Cut]:
         for number, line in enumerate(lines)
         if line.strip()
         and cuttable[number]
-        and (
-            number in section_edges or number - 1 in headings or not lines[number - 1].strip() or number == 0
-        )
+        and (number in section_edges or number - 1 in headings or not lines[number - 1].strip() or number == 0)
         and not (number - 1 in headings and not lines[number - 1].lstrip().startswith("#"))  # An underline.
     ]
     blocks = [range(start, end) for start, end in pairwise([*edges, len(lines)])]
@@ -95,22 +93,19 @@ def text_cuts(report: Report) -> list[Cut]:
         start = blocks[first].start + shift
         return Cut(range(start, blocks[last].stop + shift), f"{what} at line {start + 1}")
 
-    sections, paragraphs = [], []
+    sections: list[Cut] = []
+    paragraphs: list[Cut] = []
     for group in reversed(groups):
-        title = titles.get(blocks[group[0]].start)
+        title = titles.get(blocks[group[0]].start, "")
         if protected.isdisjoint(group) and group[0] > first_text:
             sections.append(cut(group[0], group[-1], f"the section {quoted(title)}" if title else "the text"))
         else:
-            paragraphs += (
-                cut(index, index, "the paragraph") for index in reversed(group) if index not in protected
-            )
+            paragraphs += (cut(index, index, "the paragraph") for index in reversed(group) if index not in protected)
     return sections + paragraphs
 
 
 def protected_messages(messages: Sequence[Passage], keep: Sequence[str]) -> set[int]:
-    last_user = max(
-        (index for index, m in enumerate(messages) if m.role == "user"), default=len(messages) - 1
-    )
+    last_user = max((index for index, m in enumerate(messages) if m.role == "user"), default=len(messages) - 1)
     return {
         index
         for index, message in enumerate(messages)

@@ -28,9 +28,7 @@ def overhead_of(prompt: Prompt, model: Model | None, tokenizer: Tokenizer) -> Ov
         return Overhead()
     messages = len(prompt.passages)
     if model and model.maker == "anthropic":
-        return Overhead(
-            claude.FRAMES[claude.generation_of(model.id)] + _CLAUDE_PER_TURN * (messages - 1), True
-        )
+        return Overhead(claude.FRAMES[claude.generation_of(model.id)] + _CLAUDE_PER_TURN * (messages - 1), True)
     count = tokenizer if tokenizer.instant else estimate(None, "")
     names = sum(_PER_NAME + count(passage.name) for passage in prompt.passages if passage.name)
     is_published = model is not None and _RULE_IS_PUBLISHED.match(model.id)

@@ -18,9 +18,7 @@ def with_provider_count(report: Report) -> Report:
     prompt, model = report.document.prompt, report.target.wanted.model
     provider = providers.provider_of(model) if model else None
     if not model or not provider:
-        raise ProviderFailed(
-            f"only Claude and Gemini models have a counting API here, not {report.target.label}"
-        )
+        raise ProviderFailed(f"only Claude and Gemini models have a counting API here, not {report.target.label}")
     if not prompt or not report.tokenizer or not (messages := _messages(prompt)):
         raise ProviderFailed("there is no text to send")
     tokens, overhead = providers.count(provider, model.id, messages), Overhead()
@@ -29,9 +27,7 @@ def with_provider_count(report: Report) -> Report:
         tokens = max(tokens - (overhead.tokens or claude.FRAMES[claude.generation_of(model.id)]), 0)
     tally = Tally(prompt, Meter(report.tokenizer, lambda: True))
     tally.rescale(tokens)
-    count = Count(
-        tokens, tokens, tokens, "provider", provider.profile, bool(provider.caveat), provider.caveat
-    )
+    count = Count(tokens, tokens, tokens, "provider", provider.profile, bool(provider.caveat), provider.caveat)
     local = counted(report.document, report.target, prompt, report.tokenizer, tally)
     return judged(replace(local, count=count, overhead=overhead, provider=provider.name), tally)
 

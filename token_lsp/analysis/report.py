@@ -102,9 +102,7 @@ class Report:
             "template": prompt.template if prompt else None,
             "sectionsApproximate": self.parts_are_shares or bool(count and count.approximate),
             "sections": _nested(self.sections),
-            "includes": [
-                {"path": shown(i.path), "line": i.line + 1, "tokens": tokens} for i, tokens in self.includes
-            ],
+            "includes": [{"path": shown(i.path), "line": i.line + 1, "tokens": tokens} for i, tokens in self.includes],
             "unresolved": list(prompt.unresolved) if prompt else [],
             "diagnostics": [
                 {"code": d.code, "severity": d.severity, "line": d.line + 1, "message": d.message}
@@ -116,7 +114,8 @@ class Report:
 def _nested(sections: Sequence[Section]) -> list[dict[str, Any]]:
     levels: dict[int, list[dict[str, Any]]] = {0: []}
     for title, _, depth, line, tokens in sections:
-        levels[depth + 1] = children = []
+        children: list[dict[str, Any]] = []
+        levels[depth + 1] = children
         levels[depth].append({"title": title, "line": line + 1, "tokens": tokens, "children": children})
     return levels[0]
 
@@ -128,7 +127,5 @@ def percent(part: int, whole: int) -> str:
 
 def dollars(amount: float) -> str:
     """Three significant digits, as one call often costs a fraction of a cent."""
-    places = (
-        next((places for places in range(2, 9) if abs(amount) >= 10.0 ** (2 - places)), 9) if amount else 2
-    )
+    places = next((places for places in range(2, 9) if abs(amount) >= 10.0 ** (2 - places)), 9) if amount else 2
     return f"${amount:,.{places}f}"

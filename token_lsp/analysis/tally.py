@@ -26,9 +26,7 @@ class Section(NamedTuple):
 class _Part:
     passage: Passage
     running: list[int]  # The tokens before each chunk and in all, with the attached files.
-    attached: defaultdict[int, int] = field(
-        default_factory=lambda: defaultdict(int)
-    )  # By line of the passage.
+    attached: defaultdict[int, int] = field(default_factory=lambda: defaultdict(int))  # By line of the passage.
 
 
 class Tally:
@@ -40,9 +38,7 @@ class Tally:
         self.texts += {layout.text for include in prompt.includes for layout in include.texts}
         measured = [meter.running(layout) for layout in layouts]
         self.parts_are_shares = any(is_share for _, is_share in measured)
-        self._parts = [
-            _Part(passage, running) for passage, (running, _) in zip(prompt.passages, measured, strict=True)
-        ]
+        self._parts = [_Part(passage, running) for passage, (running, _) in zip(prompt.passages, measured, strict=True)]
         self.includes = [
             (include, sum(meter.total(layout) * times for layout, times in include.texts.items()))
             for include in prompt.includes
@@ -102,9 +98,7 @@ class Tally:
         own = max(part.running[index + 1] - part.running[index] - sum(attached), 0)
         weights = self._meter.weights(pieces) if len(pieces) > 1 else [own]
         ends = list(map(add, scaled(list(accumulate(weights)), own), accumulate(attached)))
-        return part.passage.lines.source(
-            lines[min(bisect_right(ends, tokens - part.running[index]), len(pieces) - 1)]
-        )
+        return part.passage.lines.source(lines[min(bisect_right(ends, tokens - part.running[index]), len(pieces) - 1)])
 
 
 def _sections_of(part: _Part, depth: int) -> list[Section]:

@@ -41,9 +41,7 @@ class Target:
     def label(self) -> str:
         """What the count is for, fit to be shown."""
         tokenizer = self.wanted.tokenizer
-        return printable(
-            self.name or str(tokenizer.path.name if isinstance(tokenizer, LocalFile) else tokenizer), 80
-        )
+        return printable(self.name or str(tokenizer.path.name if isinstance(tokenizer, LocalFile) else tokenizer), 80)
 
 
 def allowance(model: Model | None, reserved: int) -> int | None:
@@ -91,21 +89,9 @@ def choose_targets(settings: Settings, files: Files) -> tuple[list[Target], list
     return targets, list(dict.fromkeys(problems))
 
 
-def _target(
-    written: str, layer: Layer, settings: Settings, files: Files, problems: list[Diagnostic]
-) -> Target:
+def _target(written: str, layer: Layer, settings: Settings, files: Files, problems: list[Diagnostic]) -> Target:
     name, known, entry = look_up(written, settings)
-    model = known
-    if entry:
-        changes = {
-            key: entry.values[key] for key in ("context", "input", "output", "price") if key in entry.values
-        }
-        # The catalog's input cap and long-input price belong to the numbers that are replaced.
-        stale = {"input": None} if "context" in changes else {}
-        model = (known or Model(name, "own"))._replace(
-            **stale | ({"long_from": None} if "price" in changes else {}) | changes
-        )
-
+    model = _with_own_facts(known or Model(name, "own"), entry) if entry else known
     wanted, tokenizer_layer = Wanted(name, known), settings.layer_of("tokenizer")
     is_general = not tokenizer_layer or tokenizer_layer.origin.source in ("editor", "project")
     if entry and "tokenizer" in entry.values and is_general:
@@ -126,9 +112,7 @@ def _target(
     if budget_layer:
         amount, window = settings["budget"], model and (model.context or model.input)
         if amount.is_percent and not window:
-            message = (
-                f"A `budget` of {amount} needs a model whose window is known; set `context` under [models]."
-            )
+            message = f"A `budget` of {amount} needs a model whose window is known; set `context` under [models]."
             problems.append(bad_setting(budget_layer, "budget", message))
             budget_layer = None
         elif budget is None or amount.of(window or 0) <= budget:
@@ -136,6 +120,15 @@ def _target(
         else:
             budget_layer = None
     return Target(wanted, model, layer, tokenizer_layer, reserved, budget, budget_layer)
+
+
+def _with_own_facts(model: Model, entry: Layer) -> Model:
+    # The catalog's input cap and long-input price belong to the numbers that are replaced.
+    if "context" in entry.values:
+        model = model._replace(input=None)
+    if "price" in entry.values:
+        model = model._replace(long_from=None)
+    return model._replace(**{key: value for key, value in entry.values.items() if key in Model._fields})
 
 
 def _reserved(settings: Settings, model: Model | None) -> int:
@@ -165,6 +158,4 @@ def _tokenizer(layer: Layer, pattern: str | None, files: Files) -> str | LocalFi
             return LocalFile(path, pattern, files.watch(path))
     if not _LOOKS_LIKE_A_PATH.search(written) or re.match(r"[\w-]{2,}:", written):
         return written
-    raise ValueError(
-        "there is no such file" if path else "it is outside the workspace (`allow-paths` can let it in)"
-    )
+    raise ValueError("there is no such file" if path else "it is outside the workspace (`allow-paths` can let it in)")

@@ -24,9 +24,7 @@ def budget_diagnostics(report: Report, tally: Tally) -> Iterator[Diagnostic]:
     against = f"the budget of {budget:,} for {target.label}"
     if not target.budget_layer and target.model:
         capped = budget == target.model.input
-        against += (
-            " (its input limit)" if capped else f" (its window, less {target.reserved:,} for the reply)"
-        )
+        against += " (its input limit)" if capped else f" (its window, less {target.reserved:,} for the reply)"
     threshold = budget * report.document.settings["warn-at"]
     if count.low + overhead > budget:
         message = f"{used} is {report.show(report.used - budget)} over {against}."
@@ -48,9 +46,7 @@ def model_diagnostics(report: Report) -> Iterator[Diagnostic]:
     if wanted.tokenizer and target.tokenizer_layer:
         if not isinstance(wanted.tokenizer, str) or registry.profile_for(wanted) is None:
             yield bad_setting(target.tokenizer_layer, "tokenizer", f"Bad `tokenizer`: {report.count.reason}.")
-    elif (
-        wanted.name and not target.model and (wanted.typed_repository or registry.profile_for(wanted) is None)
-    ):
+    elif wanted.name and not target.model and (wanted.typed_repository or registry.profile_for(wanted) is None):
         severity, message = _unknown(wanted.name, target.model_layer.names_a_deployment)
         origin = target.model_layer.origin
         where = "" if origin.source == "front-matter" else f" It is set in {origin.label}."
@@ -67,9 +63,5 @@ def _unknown(name: str, is_deployment: bool) -> tuple[Severity, str]:
             "Name its model under `token-lsp:` here, or under [aliases] in token-lsp.toml."
         )
     nearest = ", ".join(names.nearest(name))
-    advice = (
-        f"Did you mean {nearest}?"
-        if nearest
-        else "Describe it under [models] or [aliases] in token-lsp.toml."
-    )
+    advice = f"Did you mean {nearest}?" if nearest else "Describe it under [models] or [aliases] in token-lsp.toml."
     return "warning", f"Unknown model {quoted(name)}: the count is an estimate, with no limit. {advice}"

@@ -27,12 +27,8 @@ from token_lsp.settings import values
 @tokenizer_options
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--since", metavar="REV", help="Show each prompt's change against this git revision.")
-@click.option(
-    "--max-growth", metavar="AMOUNT", help="With --since: fail on more growth than this, such as 10% or 500."
-)
-@click.option(
-    "--format", "output", type=click.Choice(["text", "json", "github", "sarif"], False), default="text"
-)
+@click.option("--max-growth", metavar="AMOUNT", help="With --since: fail on more growth than this, such as 10% or 500.")
+@click.option("--format", "output", type=click.Choice(["text", "json", "github", "sarif"], False), default="text")
 @monitoring_options
 def command(
     paths: Sequence[str],
@@ -87,7 +83,5 @@ def _unseen_mistakes(inputs: Inputs, results: Sequence[Result]) -> list[Result]:
             path = layer.origin.folder / Path(layer.origin.label).name
             document = pipeline.prepare("", path)
             diagnostics = [bad_setting(layer, *problem) for problem in layer.problems]
-            unseen.append(
-                Result(os.path.relpath(path), Report(document, document.targets[0], diagnostics=diagnostics))
-            )
+            unseen.append(Result(os.path.relpath(path), Report(document, document.targets[0], diagnostics=diagnostics)))
     return unseen

@@ -30,9 +30,7 @@ _DOUBTS = ("unknown-model", "bad-setting", "include", "template", "too-large")
 @click.option("--sections", is_flag=True, help="Draw the tree of sections.")
 @click.option("--raw", is_flag=True, help="Count the whole file, and interpret nothing.")
 @click.option("--provider", is_flag=True, help="Send the text to Anthropic or Google for their own count.")
-@click.option(
-    "--agent", type=click.Choice(list(AGENTS), False), help="Total what this agent always loads in a folder."
-)
+@click.option("--agent", type=click.Choice(list(AGENTS), False), help="Total what this agent always loads in a folder.")
 @click.option("--format", "output", type=click.Choice(["text", "json"], False), default="text")
 @monitoring_options
 def command(
@@ -48,16 +46,8 @@ def command(
     """Count the tokens in files, in a folder's prompt files, or in standard input (-)."""
     inputs = Inputs(flags_layer({**flags, "model": tuple(models[:1])}), RAW if raw else None)
     if agent:
-        if (
-            len(paths) > 1
-            or len(models) > 1
-            or raw
-            or provider
-            or not os.path.isdir(folder := (*paths, ".")[0])
-        ):
-            raise click.UsageError(
-                "--agent takes one folder and one model, and neither --raw nor --provider."
-            )
+        if len(paths) > 1 or len(models) > 1 or raw or provider or not os.path.isdir(folder := (*paths, ".")[0]):
+            raise click.UsageError("--agent takes one folder and one model, and neither --raw nor --provider.")
         _count_agent(agent, folder, inputs, output)
         return
 
@@ -65,9 +55,7 @@ def command(
         document = item.prepare()
         documents = [document.for_model(model) for model in models] if len(models) > 1 else [document]
         reports = [measure(document) for document in documents]
-        return [
-            Result(item.name, _ask_provider(item.name, report) if provider else report) for report in reports
-        ]
+        return [Result(item.name, _ask_provider(item.name, report) if provider else report) for report in reports]
 
     if len(models) > 1 and flags["tokenizer"]:
         raise click.UsageError("--tokenizer would give every --model the same count. Use one or the other.")
@@ -118,8 +106,5 @@ def _count_agent(agent: str, argument: str, inputs: Inputs, output: str) -> None
     keys = ("model", "method", "approximate", "reason", "tokens", "low", "high", "cost")
     json.print_json(
         agent={"name": agent, **{key: total[key] for key in keys}},
-        files=[
-            json.entry(result) | {"loaded": item.part}
-            for item, result in zip(loaded.items, results, strict=True)
-        ],
+        files=[json.entry(result) | {"loaded": item.part} for item, result in zip(loaded.items, results, strict=True)],
     )

@@ -37,9 +37,7 @@ _VARIABLES = (
     "ANTHROPIC_API_KEY",
     "GEMINI_API_KEY",
 )
-_ONE_OF_EACH = (
-    "gpt-5", "gpt-4", "sonnet", "gemini-2.5-pro", "deepseek-chat", "llama3.3", "mistral-small3.2", "qwen3", "gpt-oss", "grok-4",
-)  # fmt: skip
+_ONE_OF_EACH = ("gpt-5", "gpt-4", "sonnet", "gemini-2.5-pro", "deepseek-chat", "llama3.3", "mistral", "qwen3", "grok-4")
 
 
 @click.command("doctor")
@@ -73,16 +71,15 @@ def _versions() -> Iterator[str]:
 
 def _settings() -> Iterator[str]:
     pipeline = Inputs(flags_layer({})).pipeline_for(Path.cwd())
-    project = find_project_file(Path.cwd(), pipeline.files)
-    yield (
-        f"project file: {project.origin.label} (sets {', '.join(project.values) or 'nothing'})"
-        if project
-        else "project file: none"
-    )
-    yield from (bad_setting(project, *problem).message for problem in project.problems) if project else ()
+    if project := find_project_file(Path.cwd(), pipeline.files):
+        yield f"project file: {project.origin.label} (sets {', '.join(project.values) or 'nothing'})"
+        yield from (bad_setting(project, *problem).message for problem in project.problems)
+    else:
+        yield "project file: none"
     target = pipeline.prepare("", None).targets[0]
     yield f"model for a file that names none: {target.label}, from {target.model_layer.origin.label}"
-    yield f"set in the environment: {', '.join(name for name in _VARIABLES if os.environ.get(name)) or 'nothing of ours'}"
+    found = [name for name in _VARIABLES if os.environ.get(name)]
+    yield f"set in the environment: {', '.join(found) or 'nothing of ours'}"
 
 
 def _plugins() -> Iterator[str]:
@@ -92,9 +89,7 @@ def _plugins() -> Iterator[str]:
 
 def _cache() -> Iterator[str]:
     folder = cache_folder()
-    existing = next(
-        (parent for parent in (folder, *folder.absolute().parents) if os.path.exists(parent)), folder
-    )
+    existing = next((parent for parent in (folder, *folder.absolute().parents) if os.path.exists(parent)), folder)
     is_writable = existing.is_dir() and os.access(existing, os.W_OK)
     place = "the folder in TOKEN_LSP_CACHE_DIR" if os.environ.get("TOKEN_LSP_CACHE_DIR") else folder
     yield f"{place} ({'writable' if is_writable else 'cannot be written'})"

@@ -62,9 +62,7 @@ class Inputs:
     def pipeline_for(self, folder: Path) -> Pipeline:
         if folder not in self._pipelines:
             root = repository_of(folder) or folder
-            pipeline = Pipeline(
-                Files(root, self.allowed), flags=[self._flags], is_named=True, format=self._format
-            )
+            pipeline = Pipeline(Files(root, self.allowed), flags=[self._flags], is_named=True, format=self._format)
             self._pipelines[folder] = self._pipelines.setdefault(root, pipeline)
         return self._pipelines[folder]
 
@@ -96,9 +94,7 @@ class Inputs:
                 self.project_files[id(layer)] = ProjectFile(layer, pipeline)
             if walk.is_prompt_file(path, sniffing):
                 # A repository inside the folder is the workspace of its own files.
-                own = (
-                    self.pipeline_for(path.parent) if self._repository_of(path.parent, pipeline) else pipeline
-                )
+                own = self.pipeline_for(path.parent) if self._repository_of(path.parent, pipeline) else pipeline
                 yield Input((Path(argument) / path.relative_to(folder)).as_posix(), path, own, was_found=True)
 
     def _repository_of(self, folder: Path, pipeline: Pipeline) -> Path | None:

@@ -14,9 +14,7 @@ from token_lsp.tokenizers import listing
 
 @click.command("models")
 @click.argument("query", nargs=-1)
-@click.option(
-    "--refresh", "should_refresh", is_flag=True, help="First update limits and prices from models.dev."
-)
+@click.option("--refresh", "should_refresh", is_flag=True, help="First update limits and prices from models.dev.")
 @click.option("--format", "output", type=click.Choice(["text", "json"], False), default="text")
 @monitoring_options
 def command(query: tuple[str, ...], should_refresh: bool, output: str) -> None:

@@ -45,9 +45,7 @@ def _start_logs(context: click.Context, option: click.Parameter, value: Any) -> 
     chosen[option.name] = value
     if len(chosen) == 2:
         try:
-            configure_logs(
-                chosen["log_level"] or ("info" if chosen["log_file"] else "error"), chosen["log_file"]
-            )
+            configure_logs(chosen["log_level"] or ("info" if chosen["log_file"] else "error"), chosen["log_file"])
         except OSError as error:
             raise click.UsageError(f"The log file cannot be written: {error.strerror}.") from None
 
@@ -61,9 +59,7 @@ def monitoring_options(command: Command) -> Command:
     quiet: dict[str, Any] = {"expose_value": False, "callback": _start_logs}
     options = (
         click.option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]), **quiet),
-        click.option(
-            "--log-file", type=click.Path(path_type=Path), help="Log here, not to standard error.", **quiet
-        ),
+        click.option("--log-file", type=click.Path(path_type=Path), help="Log here, not to standard error.", **quiet),
         click.option(
             "--stats",
             is_flag=True,

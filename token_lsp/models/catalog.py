@@ -34,10 +34,7 @@ def refreshed_path() -> Path:
 
 def dump(models: Iterable[Model], aliases: dict[str, str], date: str) -> str:
     """One model to a line, so that a new snapshot makes a readable diff."""
-    rows = (
-        {key: value for key, value in m._asdict().items() if value}
-        for m in sorted(models, key=lambda m: m.id)
-    )
+    rows = ({key: value for key, value in m._asdict().items() if value} for m in sorted(models, key=lambda m: m.id))
     head = json.dumps({"version": FORMAT_VERSION, "date": date, "aliases": aliases}, indent=1, sort_keys=True)
     return head[:-2] + ',\n "models": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]}\n"
 

@@ -15,13 +15,9 @@ _PROVIDERS = (
 )
 _HUB_ACCOUNTS = "meta-llama|mistralai|qwen|deepseek-ai|moonshotai|zai-org"
 _PREFIX = re.compile(rf"^~?(?:(?:{_PROVIDERS}|{_HUB_ACCOUNTS})[/:](?=[a-z]{{2}}|o\d)(?!latest))+")
-_BEDROCK = re.compile(
-    r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|openai)\.(.+?)(?:-v\d+(?::\d+)?)?$"
-)
+_BEDROCK = re.compile(r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|openai)\.(.+?)(?:-v\d+(?::\d+)?)?$")
 _DECORATION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|:(?:free|nitro|floor|online|thinking|extended)$|-cloud$")
-_CLAUDE = re.compile(
-    r"(?:claude-)?(?:(\d(?:-\d)?)-)?(sonnet|opus|haiku|fable|mythos)(?:-(\d(?:-\d)?)(?!\d))?(.*)"
-)
+_CLAUDE = re.compile(r"(?:claude-)?(?:(\d(?:-\d)?)-)?(sonnet|opus|haiku|fable|mythos)(?:-(\d(?:-\d)?)(?!\d))?(.*)")
 _SNAPSHOT = re.compile(r"-(?:20\d\d-?[01]\d-?[0-3]\d|[01]\d[0-3]\d|00\d|latest|preview(?:-[01]\d-\d+)?)$")
 _PACKAGING = re.compile(r"-(?:instruct|it|chat|hf|fp-8|fp-16|bf-16|qat|q-\d(?:-[01kmsl])*)(?=-|$)")
 _NOT_SET = {"", "inherit", "default", "auto"}

@@ -15,7 +15,6 @@ from token_lsp.project.pipeline import Pipeline
 from token_lsp.prompts.format import Format
 from token_lsp.prompts.formats import agents_md, claude, copilot, editor_rules, gemini
 from token_lsp.text import TooLarge, without_surrogates
-from token_lsp.tokenizers.profile import Count
 
 Header = Mapping[Any, Any]
 
@@ -49,38 +48,35 @@ def _applies_to_all(header: Header) -> bool:
 
 
 _CURSOR_RULES = ".cursor/rules/**/*.md*"
+_CLAUDE = (
+    Loads("CLAUDE.md", claude.MEMORY, in_each_folder=True),
+    Loads(".claude/CLAUDE.md", claude.MEMORY, in_each_folder=True),
+    Loads("CLAUDE.local.md", claude.MEMORY, in_each_folder=True),
+    Loads(".claude/rules/**/*.md", claude.MEMORY, lambda header: not header.get("paths"), in_each_folder=True),
+    *_skills(".claude"),
+    Loads(".claude/agents/**/*.md", claude.AGENT, only_description=True),
+)
+_GEMINI = (Loads("GEMINI.md", gemini.MEMORY, in_each_folder=True), *_skills(".gemini", ".agents"))
+_COPILOT = (
+    Loads(".github/copilot-instructions.md", copilot.INSTRUCTIONS),
+    Loads("AGENTS.md", agents_md.AGENTS_MD),
+    Loads(".github/instructions/**/*.instructions.md", copilot.INSTRUCTIONS, _applies_to_all),
+    *_skills(".github", ".claude", ".agents"),
+)
+_CURSOR = (
+    Loads(".cursorrules", editor_rules.CURSOR),
+    Loads("AGENTS.md", agents_md.AGENTS_MD, in_each_folder=True),
+    Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: _is_on(header.get("alwaysApply"))),
+    Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: not header.get("globs"), only_description=True),
+    *_skills(".cursor"),
+)
 AGENTS = {
-    "claude": Agent(
-        "Claude Code",
-        (
-            *(Loads(name, claude.MEMORY, in_each_folder=True) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")),
-            Loads(".claude/rules/**/*.md", claude.MEMORY, lambda header: not header.get("paths"), in_each_folder=True),
-            *_skills(".claude"),
-            Loads(".claude/agents/**/*.md", claude.AGENT, only_description=True),
-        ),
-    ),
-    "codex": Agent("Codex", (*_skills(".agents", ".codex"),)),
-    "gemini": Agent("Gemini CLI", (Loads("GEMINI.md", gemini.MEMORY, in_each_folder=True), *_skills(".gemini", ".agents"))),
-    "copilot": Agent(
-        "Copilot",
-        (
-            Loads(".github/copilot-instructions.md", copilot.INSTRUCTIONS),
-            Loads("AGENTS.md", agents_md.AGENTS_MD),
-            Loads(".github/instructions/**/*.instructions.md", copilot.INSTRUCTIONS, _applies_to_all),
-            *_skills(".github", ".claude", ".agents"),
-        ),
-    ),
-    "cursor": Agent(
-        "Cursor",
-        (
-            Loads(".cursorrules", editor_rules.CURSOR),
-            Loads("AGENTS.md", agents_md.AGENTS_MD, in_each_folder=True),
-            Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: _is_on(header.get("alwaysApply"))),
-            Loads(_CURSOR_RULES, editor_rules.CURSOR, lambda header: not header.get("globs"), only_description=True),
-            *_skills(".cursor"),
-        ),
-    ),
-}  # fmt: skip
+    "claude": Agent("Claude Code", _CLAUDE),
+    "codex": Agent("Codex", tuple(_skills(".agents", ".codex"))),  # And its chain of AGENTS.md files.
+    "gemini": Agent("Gemini CLI", _GEMINI),
+    "copilot": Agent("Copilot", _COPILOT),
+    "cursor": Agent("Cursor", _CURSOR),
+}
 _MAIN_FILES = {"claude": "CLAUDE.md", "gemini": "GEMINI.md", "copilot": "AGENTS.md"}
 
 
@@ -116,10 +112,8 @@ def always_loaded(
     total = measure(like.excerpt(""), may_wait)
     if counts:
         weakest = max(counts, key=lambda count: (count.method == "estimated", count.approximate))
-        sums = (sum(getattr(count, field) for count in counts) for field in ("tokens", "low", "high"))
-        total = replace(
-            total, count=Count(*sums, weakest.method, weakest.profile, weakest.approximate, weakest.reason)
-        )
+        tokens, low, high = map(sum, zip(*((count.tokens, count.low, count.high) for count in counts), strict=True))
+        total = replace(total, count=replace(weakest, tokens=tokens, low=low, high=high))
     return Loaded(AGENTS[agent], items, replace(total, is_final=all(item.report.is_final for item in items)))
 
 
@@ -128,9 +122,7 @@ def _codex_chain(folder: Path, pipeline: Pipeline, like: Document) -> list[tuple
     for path, text in agents_md.chain(folder, pipeline.files):
         data = text.encode()[:left]
         if data:
-            document = replace(pipeline, format=agents_md.AGENTS_MD).prepare(
-                data.decode(errors="replace"), path
-            )
+            document = replace(pipeline, format=agents_md.AGENTS_MD).prepare(data.decode(errors="replace"), path)
             parts.append((path, "file" if len(data) == len(text.encode()) else "start", document))
         left = None if left is None else left - len(data)
     return parts
@@ -167,6 +159,4 @@ def description_of(document: Document) -> str:
     """What an agent is told of a skill or a rule before it asks for the rest."""
     header, path = document.source.header, document.source.path
     name = header.value("name") or (path.parent.name if path and document.format is claude.SKILL else "")
-    return without_surrogates(
-        ": ".join(str(part).strip() for part in (name, header.value("description")) if part)
-    )
+    return without_surrogates(": ".join(str(part).strip() for part in (name, header.value("description")) if part))

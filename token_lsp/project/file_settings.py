@@ -49,9 +49,7 @@ def front_matter_layers(header: FrontMatter, format_: Format, folder: Path | Non
     nested = _layer({key: entry for key, entry in named.items() if entry}, origin)
     if (block := header.entry(NAMESPACE)) and block.written not in ({}, None, "true"):
         nested.lines[NAMESPACE] = block.line
-        nested.problems.append(
-            Problem(NAMESPACE, "Bad `token-lsp`: expected keys with values, in valid YAML.")
-        )
+        nested.problems.append(Problem(NAMESPACE, "Bad `token-lsp`: expected keys with values, in valid YAML."))
     return [top, nested]
 
 

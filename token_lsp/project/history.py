@@ -35,11 +35,7 @@ class Revision(Files):
         super().__init__(root, allowed)
         self._repository = Path(os.path.realpath(root))
         try:
-            commit = (
-                self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-                .decode()
-                .strip()
-            )
+            commit = self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
         except Unreadable as cause:
             raise NoHistory(
                 f"{quoted(revision)} is not a revision here ({cause}); a shallow clone may lack it"
@@ -50,9 +46,7 @@ class Revision(Files):
             mode, kind, blob, size = facts.split()
             if kind == b"blob" and size.isdigit():
                 self._blobs[self._repository / os.fsdecode(name)] = (mode, blob.decode(), int(size))
-        moves = self._git(
-            "diff", "--no-ext-diff", "--name-status", "--diff-filter=R", "-M", "-z", commit, "--"
-        )
+        moves = self._git("diff", "--no-ext-diff", "--name-status", "--diff-filter=R", "-M", "-z", commit, "--")
         fields = [self._repository / os.fsdecode(field) for field in moves.split(b"\0")]
         self._old_names = dict(zip(fields[2::3], fields[1::3], strict=False))
 
@@ -64,9 +58,7 @@ class Revision(Files):
         except OSError:
             raise NoHistory("git is not installed") from None
         except subprocess.CalledProcessError as error:
-            raise Unreadable(
-                printable(os.fsdecode(error.stderr).strip().removeprefix("fatal: "), 120)
-            ) from None
+            raise Unreadable(printable(os.fsdecode(error.stderr).strip().removeprefix("fatal: "), 120)) from None
 
     def old_name(self, path: Path) -> Path:
         path = Path(os.path.realpath(path.parent)) / path.name
@@ -77,9 +69,7 @@ class Revision(Files):
         if not current.is_relative_to(self._repository):
             return super().real_path(path)
         for _ in range(_MOST_LINKS):
-            link = next(
-                (p for p in (current, *current.parents) if self._blobs.get(p, (b"",))[0] == _LINK_MODE), None
-            )
+            link = next((p for p in (current, *current.parents) if self._blobs.get(p, (b"",))[0] == _LINK_MODE), None)
             if link is None:
                 break
             target = os.fsdecode(self._git("cat-file", "blob", self._blobs[link][1]))
@@ -132,9 +122,7 @@ class Change:
 
     def excess(self, most: Amount) -> Diagnostic | None:
         """A new file has no size to be a share of, so only a number of tokens limits it."""
-        if (most.is_percent and not self.before) or self.tokens <= most.of(
-            self.before.used if self.before else 0
-        ):
+        if (most.is_percent and not self.before) or self.tokens <= most.of(self.before.used if self.before else 0):
             return None
         return Diagnostic("too-much-growth", "error", 0, f"{self} is more than the allowed growth of {most}.")
 

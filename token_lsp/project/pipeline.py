@@ -67,13 +67,9 @@ class Pipeline:
         except TooLarge as limit:
             problems.append(Diagnostic("too-large", "error", 0, str(limit)))
 
-        default = (
-            [Layer(_FORMAT_DEFAULT, {"model": (format_.default_model,)})] if format_.default_model else []
-        )
+        default = [Layer(_FORMAT_DEFAULT, {"model": (format_.default_model,)})] if format_.default_model else []
         settings = Settings((*default, *self.shared_layers(path), *own, *self.flags))
-        by_path = (
-            self.files.remember(("is prompt", path), lambda: self.is_prompt_path(path)) if path else None
-        )
+        by_path = self.files.remember(("is prompt", path), lambda: self.is_prompt_path(path)) if path else None
         is_prompt = self.is_named or (_says_so(source.header, own, settings) if by_path is None else by_path)
         targets, bad = choose_targets(settings, self.files)
         bad += (bad_setting(layer, *problem) for layer in settings.layers for problem in layer.problems)
@@ -91,9 +87,7 @@ class Pipeline:
 
     def trim(self, text: str, report: Report) -> Trimmed:
         source, as_prompt = report.document.source, replace(self, is_named=True)
-        return trim(
-            text, report, lambda shorter: measure(as_prompt.prepare(shorter, source.path, source.layouts))
-        )
+        return trim(text, report, lambda shorter: measure(as_prompt.prepare(shorter, source.path, source.layouts)))
 
 
 def _says_so(header: FrontMatter, own: Sequence[Layer], settings: Settings) -> bool:

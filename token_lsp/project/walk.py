@@ -44,9 +44,7 @@ def files_under(folder: Path) -> Iterator[Path | OSError]:
         folders = []
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
-            if entry.name != ".git" and not _is_ignored(
-                entry.path.replace(os.sep, "/") + "/" * is_folder, ignores
-            ):
+            if entry.name != ".git" and not _is_ignored(entry.path.replace(os.sep, "/") + "/" * is_folder, ignores):
                 if is_folder:
                     folders.append((Path(entry.path), ignores))
                 else:

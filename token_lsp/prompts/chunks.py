@@ -49,9 +49,7 @@ class Chunk:
     mark: Mark | None
     closes: tuple[str, ...]  # The tags that its lines end with, and `-->` if it has that.
     newlines: int
-    memo: dict[object, Any] = field(
-        default_factory=dict
-    )  # Counts, and whatever else depends only on the text.
+    memo: dict[object, Any] = field(default_factory=dict)  # Counts, and whatever else depends only on the text.
 
     def by_line(self) -> list["Chunk"]:
         if "lines" not in self.memo:
@@ -82,7 +80,7 @@ def _chunk(text: str, start: int, end: int, mark: Mark | None) -> Chunk:
 
 
 def _marks(text: str, start: int, end: int) -> dict[int, Mark]:
-    marks = {}
+    marks: dict[int, Mark] = {}
     for found in _MARK.finditer(text, start, end + REACH):
         if found.start() >= end or len(marks) == _MOST_MARKS:
             break
@@ -91,9 +89,7 @@ def _marks(text: str, start: int, end: int) -> dict[int, Mark]:
         title = text.rfind("\n", max(found.start() - 202, 0), found.start()) + 1
         is_title = _UNDERLINED.fullmatch(text, 0 if title == 1 else title, found.start())
         if is_title and start <= title < end and len(marks) < _MOST_MARKS:
-            marks.setdefault(
-                title, Mark("heading", text[title : found.start()].strip(), "=-".index(found[1]) + 1)
-            )
+            marks.setdefault(title, Mark("heading", text[title : found.start()].strip(), "=-".index(found[1]) + 1))
     return marks
 
 
@@ -101,9 +97,7 @@ def _mark(found: re.Match[str]) -> Mark:
     if found["hashes"]:
         title = (found["title"] or "").strip()
         closed = title.rstrip("#")
-        return Mark(
-            "heading", closed.rstrip() if closed[-1:] in ("", " ", "\t") else title, len(found["hashes"])
-        )
+        return Mark("heading", closed.rstrip() if closed[-1:] in ("", " ", "\t") else title, len(found["hashes"]))
     if found["fence"]:
         is_bare = found["bare"] is not None and not found["bullet"]
         return Mark("bare fence" if is_bare else "fence", found["fence"], len(found["indent"].expandtabs(4)))

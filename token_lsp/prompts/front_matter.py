@@ -43,9 +43,7 @@ class FrontMatter:
         found = self.yaml and self.yaml.entry(*path)
         if not found:
             return None
-        start, end = (
-            (line + self.first_line, column) for line, column in (found.value_start, found.value_end)
-        )
+        start, end = ((line + self.first_line, column) for line, column in (found.value_start, found.value_end))
         return found._replace(line=found.line + self.first_line, value_start=start, value_end=end)
 
 
@@ -62,9 +60,7 @@ def fenced(text: str, opening: re.Pattern[str] = DASHES) -> FrontMatter:
     if len(source.encode()) > MAX_BYTES:
         raise TooLarge("The front matter is larger than the limit of 256 KiB.")
     first_line = opened[0].count("\n")
-    return FrontMatter(
-        yaml_source.parse(source), first_line, first_line + source.count("\n") + 1, closed.end()
-    )
+    return FrontMatter(yaml_source.parse(source), first_line, first_line + source.count("\n") + 1, closed.end())
 
 
 def whole_file(text: str) -> FrontMatter:

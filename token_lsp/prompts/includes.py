@@ -71,9 +71,7 @@ def path_in(found: Found) -> str:
 
 
 def expansion_too_large() -> TooLarge:
-    return TooLarge(
-        "With its includes and templates expanded, the prompt is larger than the limit of 16 MiB."
-    )
+    return TooLarge("With its includes and templates expanded, the prompt is larger than the limit of 16 MiB.")
 
 
 class Walk:
@@ -137,9 +135,7 @@ class Walk:
                 path = files.locate(folder, name)
                 if path is None:
                     is_local = not name.startswith(("//", "\\\\"))
-                    if rule.needs(written) or (
-                        is_local and os.path.isfile(folder / os.path.expanduser(name))
-                    ):
+                    if rule.needs(written) or (is_local and os.path.isfile(folder / os.path.expanduser(name))):
                         problem = "is outside the workspace (`allow-paths` can let it in)"
                 elif (kind := files.kind(path)) == "file":
                     return path, None

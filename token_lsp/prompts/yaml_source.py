@@ -35,11 +35,7 @@ class Yaml:
 
     def keys(self, *path: str | int) -> list[str]:
         node = self._nodes(path)[1]
-        return (
-            [key.value for key, _ in node.value if key.id == "scalar"]
-            if node and node.id == "mapping"
-            else []
-        )
+        return [key.value for key, _ in node.value if key.id == "scalar"] if node and node.id == "mapping" else []
 
     def entry(self, *path: str | int) -> Entry | None:
         """Keys match in any letter case."""
@@ -55,9 +51,7 @@ class Yaml:
             if node is not None and node.id == "sequence" and isinstance(step, int):
                 key = node = node.value[step] if step < len(node.value) else None
             elif node is not None and node.id == "mapping":
-                pairs = [
-                    p for p in node.value if p[0].id == "scalar" and p[0].value.lower() == str(step).lower()
-                ]
+                pairs = [p for p in node.value if p[0].id == "scalar" and p[0].value.lower() == str(step).lower()]
                 key, node = pairs[-1] if pairs else (None, None)
             else:
                 return None, None
@@ -92,9 +86,7 @@ def parse(source: str) -> Yaml:
         found = _strictly(repaired)
     except _Invalid:
         found = Yaml(source, {})
-    return Yaml(
-        found.source, found.values, found.root, (min(line, source.count("\n")), printable(problem, 120))
-    )
+    return Yaml(found.source, found.values, found.root, (min(line, source.count("\n")), printable(problem, 120)))
 
 
 def _repaired(block: str) -> str:

@@ -59,9 +59,7 @@ def read_layer(raw: Mapping[Any, object], place: Place, origin: Origin) -> Layer
         elif value is not None and value != "":  # Editors send these for "not set".
             try:
                 read = _TABLES.get(setting.name)
-                layer.values[setting.name] = (
-                    read(value, layer) if read else setting.read and setting.read(value)
-                )
+                layer.values[setting.name] = read(value, layer) if read else setting.read and setting.read(value)
             except ValueError as error:
                 layer.problems.append(_bad_value(setting.name, value, error))
     return layer

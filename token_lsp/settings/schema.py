@@ -81,9 +81,7 @@ SETTINGS = (
         "90%",
     ),
     Setting("keep", values.names, _LIST, _PER_FILE, "Titles of sections that trimming never drops.", []),
-    Setting(
-        "exclude", values.names, _LIST, _SHARED, "Files that are not prompts, as `.gitignore` lines.", []
-    ),
+    Setting("exclude", values.names, _LIST, _SHARED, "Files that are not prompts, as `.gitignore` lines.", []),
     Setting(
         "files",
         None,

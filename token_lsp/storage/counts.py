@@ -58,9 +58,7 @@ class CountCache:
     def _get(self, store: Store, keys: list[bytes]) -> dict[bytes, int]:
         if time.monotonic() >= self._resting_until[store]:
             try:
-                unpacked = {
-                    key: _unpack(key, value) for key, value in zip(keys, store.get(keys), strict=True)
-                }
+                unpacked = {key: _unpack(key, value) for key, value in zip(keys, store.get(keys), strict=True)}
                 return {key: tokens for key, tokens in unpacked.items() if tokens is not None}
             except Exception as error:
                 self._rest(store, error)

@@ -32,12 +32,8 @@ def _downloaded(id_: str, pattern: str, source: Remote) -> Profile:
 
 
 def _claude(generation: str) -> Profile:
-    profile = _profile(
-        f"anthropic:ctok-{generation}", "claude-", partial(claude.reconstruction, generation), True
-    )
-    return replace(
-        profile, matches=lambda id_: profile.matches(id_) and claude.generation_of(id_) == generation
-    )
+    profile = _profile(f"anthropic:ctok-{generation}", "claude-", partial(claude.reconstruction, generation), True)
+    return replace(profile, matches=lambda id_: profile.matches(id_) and claude.generation_of(id_) == generation)
 
 
 _NOTHING = "$^"
@@ -91,9 +87,7 @@ PROFILES = (
 # Makers whose own code reads another file than `tokenizer.json`.
 _HUB_OWNERS = {
     "moonshotai": partial(Remote, files=("tiktoken.model",), pattern="kimi"),
-    "mistralai": partial(
-        Remote, files=("tekken.json", "tokenizer.model.v7", "tokenizer.model", "tokenizer.json")
-    ),
+    "mistralai": partial(Remote, files=("tekken.json", "tokenizer.model.v7", "tokenizer.model", "tokenizer.json")),
 }
 
 # The fitted estimate for each family. The first match wins.

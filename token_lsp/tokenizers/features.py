@@ -25,21 +25,8 @@ _BLOCKS = (
     (0x10000, "astral"),
 )  # fmt: skip
 _PUNCTUATION = {"stop": ".,:;?'", "rule": "-=_*#`~|", "bracket": '()[]{}<>"'}
-_SEQUENCES = (
-    b"aA",
-    b"AA",
-    b"a0",
-    b"0a",
-    b"A0",
-    b"000",
-    b"aaaa",
-    b"a" * 7,
-    b"a" * 11,
-    b"--",
-    b"----",
-    b"\n\n",
-)
-_SEQUENCES += (b"  ", b" 0", b".\n", b"-a", b"!a", b".a", b"(a", b"((")
+_SEQUENCES = [b"aA", b"AA", b"a0", b"0a", b"A0", b"000", b"aaaa", b"a" * 7, b"a" * 11, b"--", b"----", b"\n\n"]
+_SEQUENCES += [b"  ", b" 0", b".\n", b"-a", b"!a", b".a", b"(a", b"(("]
 _RUNS = {"words": "aA" + "".join(SCRIPTS.values()), "numbers": "0", "signs": ".-(!", "spaces": " \t"}
 
 
@@ -62,7 +49,7 @@ class _Symbols(dict[int, str]):
 
 
 _symbols = _Symbols()
-_PATTERNS = [symbol.encode() for symbol in _CLASSES.values()] + list(_SEQUENCES)
+_PATTERNS = [symbol.encode() for symbol in _CLASSES.values()] + _SEQUENCES
 _MASKS = [bytes(49 if chr(byte) in members else 48 for byte in range(256)) for members in _RUNS.values()]
 
 NAMES = [*_CLASSES, *(f"sequence {sequence.decode()!r}" for sequence in _SEQUENCES), *_RUNS]
@@ -75,9 +62,7 @@ def features(text: str) -> list[int]:
     return [*map(symbols.count, _PATTERNS), *runs]
 
 
-_ENGLISH = re.compile(
-    r"\b(?:the|and|you|with|that|this|for|are|use|when|from|your|should|must)\b", re.IGNORECASE
-)
+_ENGLISH = re.compile(r"\b(?:the|and|you|with|that|this|for|are|use|when|from|your|should|must)\b", re.IGNORECASE)
 _SAMPLE_WINDOWS, _SAMPLE_WIDTH = 8, 1500
 
 

@@ -55,9 +55,7 @@ def _download(source: Remote, pool: Pool, insist: bool) -> bool:
             return chunkable
         finally:
             _announce(Progress(source.name, 0, None, finished=True))
-    raise Unavailable(
-        f"the tokenizer of {source.name} could not be downloaded: {cause}; `token-lsp fetch` tries again"
-    )
+    raise Unavailable(f"the tokenizer of {source.name} could not be downloaded: {cause}; `token-lsp fetch` tries again")
 
 
 def open_tokenizer(profile: str, source: Source, insist: bool = False) -> Tokenizer:
@@ -88,6 +86,4 @@ def open_tokenizer(profile: str, source: Source, insist: bool = False) -> Tokeni
     def split(text: str) -> list[Token]:
         return [Token(*token) for token in call("split", text, seconds=20)]
 
-    return Tokenizer(
-        profile, count_batch, Chunking.IN_CONTEXT if chunkable else Chunking.USUALLY, split=split
-    )
+    return Tokenizer(profile, count_batch, Chunking.IN_CONTEXT if chunkable else Chunking.USUALLY, split=split)

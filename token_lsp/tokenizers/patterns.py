@@ -33,9 +33,7 @@ NAMED = {
     "o200k": _any_of(_cased_words(_CONTRACTION + "?"), _NUMBER, _SIGNS_AND_SLASHES, _SPACES),
     "llama3": _any_of(_CONTRACTION, _WORD, _NUMBER, _SIGNS_AND_BREAKS, _SPACES),
     "qwen2": _any_of(_CONTRACTION, _WORD, _DIGIT, _SIGNS_AND_BREAKS, _SPACES),
-    "qwen3.5": _any_of(
-        _CONTRACTION, _LEAD + r"[\p{L}\p{M}]+", _DIGIT, r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*", _SPACES
-    ),
+    "qwen3.5": _any_of(_CONTRACTION, _LEAD + r"[\p{L}\p{M}]+", _DIGIT, r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*", _SPACES),
     "tekken": _any_of(_cased_words(""), _DIGIT, _SIGNS_AND_SLASHES, _SPACES),
     "kimi": _any_of(
         r"[\p{Han}]+", _cased_words(_CONTRACTION + "?", r"&&[^\p{Han}]"), _NUMBER, _SIGNS_AND_BREAKS, _SPACES

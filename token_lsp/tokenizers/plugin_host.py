@@ -24,10 +24,7 @@ def _counter(target: str, profile: str) -> Callable[[str], int]:
 
 
 def describe(target: str) -> list[tuple[str, float, bool, bool]]:
-    return [
-        (id_, float(p.priority), bool(p.approximate), bool(p.chunkable))
-        for id_, p in _profiles(target).items()
-    ]
+    return [(id_, float(p.priority), bool(p.approximate), bool(p.chunkable)) for id_, p in _profiles(target).items()]
 
 
 def matches(target: str, profile: str, model: str) -> bool:
@@ -40,8 +37,6 @@ def load(target: str, profile: str) -> None:
 
 def count(target: str, profile: str, texts: Sequence[str]) -> list[int]:
     counts = [_counter(target, profile)(text) for text in texts]
-    if not all(
-        hasattr(tokens, "__index__") and not isinstance(tokens, bool) and tokens >= 0 for tokens in counts
-    ):
+    if not all(hasattr(tokens, "__index__") and not isinstance(tokens, bool) and tokens >= 0 for tokens in counts):
         raise Refusal("its count is not a whole number from 0")
     return list(map(operator.index, counts))

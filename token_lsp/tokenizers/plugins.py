@@ -37,9 +37,7 @@ class Plugin:
         for id_, priority, approximate, chunkable in described:
             matches, load = partial(self._matches, id_), partial(self._load, id_, approximate, chunkable)
             self.profiles.append(
-                Profile(
-                    id=printable(id_), matches=matches, load=load, priority=priority, approximate=approximate
-                )
+                Profile(id=printable(id_), matches=matches, load=load, priority=priority, approximate=approximate)
             )
 
     def _call(self, function: str, doing: str, *arguments: object, seconds: float) -> Any:
@@ -86,9 +84,7 @@ def installed() -> list[Plugin]:
     """Finds the plugins, and runs none of their code."""
     from importlib.metadata import entry_points
 
-    return [
-        Plugin(point.name, point.value) for point in sorted(entry_points(group=GROUP), key=lambda p: p.name)
-    ]
+    return [Plugin(point.name, point.value) for point in sorted(entry_points(group=GROUP), key=lambda p: p.name)]
 
 
 @cache

@@ -84,7 +84,7 @@ class Tokenizer:
     profile: str
     count_batch: Callable[[Sequence[str]], list[int]]
     chunking: Chunking
-    accuracy: Accuracy = Accuracy()  # noqa: RUF009
+    accuracy: Accuracy = Accuracy()
     instant: bool = False  # Runs in this process, and so fast that nobody need be shown an estimate.
     unit: int = 1  # `count_batch` answers in fractions of a token: this many make one.
     spread_for: Callable[[Sequence[str]], float] | None = None  # Widens the range for the given texts.

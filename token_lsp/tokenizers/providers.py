@@ -57,10 +57,7 @@ def _ask_anthropic(model: str, messages: Sequence[Message]) -> object:
     turns = [m for m in messages if m.role not in ("system", "developer")]
     if not turns:  # The API needs a turn.
         system, turns = [], system
-    rows = [
-        {"role": "assistant" if m.role in ("assistant", "model") else "user", "content": m.text}
-        for m in turns
-    ]
+    rows = [{"role": "assistant" if m.role in ("assistant", "model") else "user", "content": m.text} for m in turns]
     if rows[-1]["role"] == "assistant":  # It refuses a last reply that ends in white space.
         rows[-1]["content"] = rows[-1]["content"].rstrip()
     extra = {"system": [{"type": "text", "text": m.text} for m in system]} if system else {}
@@ -77,8 +74,7 @@ def _google_client() -> Any:
 def _ask_google(model: str, messages: Sequence[Message]) -> object:
     # The Developer API takes no system instruction here, so that goes as the user's text.
     contents = [
-        {"role": "model" if m.role in ("assistant", "model") else "user", "parts": [{"text": m.text}]}
-        for m in messages
+        {"role": "model" if m.role in ("assistant", "model") else "user", "parts": [{"text": m.text}]} for m in messages
     ]
     return _google_client().models.count_tokens(model=model, contents=contents).total_tokens
 
@@ -91,9 +87,7 @@ ANTHROPIC = Provider(
     _ask_anthropic,
     "Anthropic calls its own count an estimate; only the usage of a real call is exact",
 )
-GOOGLE = Provider(
-    "Google", "google", ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "GOOGLE_GEMINI_BASE_URL", _ask_google
-)
+GOOGLE = Provider("Google", "google", ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "GOOGLE_GEMINI_BASE_URL", _ask_google)
 
 
 def provider_of(model: Model) -> Provider | None:

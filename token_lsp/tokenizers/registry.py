@@ -113,6 +113,10 @@ def _why_no_profile(wanted: Wanted) -> str:
     return f"the model {quoted(wanted.name)} is unknown; name a known one, or set `tokenizer`"
 
 
+def is_loaded(wanted: Wanted) -> bool:
+    return wanted in _ready
+
+
 def ready(wanted: Wanted) -> Tokenizer | None:
     """The tokenizer or its stand-in, or None if `load` must run first. Never waits for anything slow."""
     if found := _ready.get(wanted):

@@ -7,6 +7,7 @@ import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from token_lsp.storage.folder import cache_folder, is_offline, is_switched_on, write_atomically
 
@@ -17,11 +18,7 @@ HUB_FILES = ("tokenizer.json", "tekken.json", "tokenizer.model", "spiece.model")
 
 def entry_path(name: str, identity: object) -> Path:
     digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return (
-        cache_folder()
-        / f"tokenizers-v{FORMAT_VERSION}"
-        / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)}-{digest}.gz"
-    )
+    return cache_folder() / f"tokenizers-v{FORMAT_VERSION}" / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)}-{digest}.gz"
 
 
 @dataclass(frozen=True)
@@ -78,4 +75,4 @@ class Remote:
 
 Source = LocalFile | Remote
 
-_unwritten: dict[Remote, dict[str, object]] = {}  # Failures that a read-only cache could not take.
+_unwritten: dict[Remote, dict[str, Any]] = {}  # Failures that a read-only cache could not take.

@@ -70,9 +70,7 @@ class Pool:
         # -P keeps the current folder off the import path: a workspace's `yaml.py` must never run.
         command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
         try:
-            worker = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
+            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         except OSError as error:
             raise WorkerFailed(f"its process could not start ({error.strerror})") from None
         _running.add(worker)

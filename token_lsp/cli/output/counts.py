@@ -28,9 +28,7 @@ def write(files: Sequence[Sequence[Result]], with_sections: bool) -> None:
 
 def _total(report: Report) -> str:
     count = report.count
-    span = (
-        f"{count.low:,} to {count.high:,}" if count and count.approximate and count.low < count.high else None
-    )
+    span = f"{count.low:,} to {count.high:,}" if count and count.approximate and count.low < count.high else None
     parts = [terminal.styled(report.headline(), bold=True), span, report.show_cost()]
     return " · ".join(part for part in parts if part)
 
@@ -40,9 +38,7 @@ def _write_sections(report: Report) -> None:
 
     shown = report.document.source.files.shown
     rows = [(s.line, "  " * s.depth + printable(s.title, 60), s.tokens) for s in report.sections]
-    rows += [
-        (include.line, f"→ {printable(shown(include.path))}", tokens) for include, tokens in report.includes
-    ]
+    rows += [(include.line, f"→ {printable(shown(include.path))}", tokens) for include, tokens in report.includes]
     if not rows or not report.count:
         return
     figure_width = max(len(report.show_part(tokens)) for _, _, tokens in rows)

@@ -26,8 +26,4 @@ def write(results: Sequence[Result]) -> None:
             _annotate("notice", name, 0, "token-lsp change", str(change))
         for found in report.diagnostics:
             _annotate(_LEVELS[found.severity], name, found.line, f"token-lsp {found.code}", found.message)
-    print(
-        text.summary(
-            len(results), Counter(d.severity for result in results for d in result.report.diagnostics)
-        )
-    )
+    print(text.summary(len(results), Counter(d.severity for result in results for d in result.report.diagnostics)))

@@ -19,9 +19,7 @@ def write(results: Sequence[Result]) -> None:
             severities[diagnostic.severity] += 1
             colour = terminal.COLOURS[diagnostic.severity]
             place = terminal.styled(f"{terminal.shown(name)}:{diagnostic.line + 1}:", bold=True)
-            print(
-                f"{place} {terminal.styled(diagnostic.severity, fg=colour)} [{diagnostic.code}] {diagnostic.message}"
-            )
+            print(f"{place} {terminal.styled(diagnostic.severity, fg=colour)} [{diagnostic.code}] {diagnostic.message}")
             if diagnostic.code in _BUDGET_CODES and (budget := report.target.budget):
                 usage = f"{'≈' * report.is_approximate}{percent(report.used, budget)}  {report.headline()}"
                 size = max(min(terminal.width() - len(usage) - 4, 24), 5)
@@ -32,8 +30,6 @@ def write(results: Sequence[Result]) -> None:
 def summary(files: int, severities: Counter[str]) -> str:
     names = {"error": "error", "warning": "warning", "information": "note"}
     found = [
-        f"{severities[key]:,} {name}{'s' * (severities[key] != 1)}"
-        for key, name in names.items()
-        if severities[key]
+        f"{severities[key]:,} {name}{'s' * (severities[key] != 1)}" for key, name in names.items() if severities[key]
     ]
     return f"Checked {files:,} file{'s' * (files != 1)}: {', '.join(found) or 'no problems'}."

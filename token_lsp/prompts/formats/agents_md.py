@@ -37,8 +37,6 @@ AGENTS_MD = Format(
     reader(Source.whole_passage),
     agent="codex",
     limits=[
-        HostLimit(
-            "agents-md-bytes", "bytes", "file", "error", "Codex drops everything from here on.", _bytes_before
-        )
+        HostLimit("agents-md-bytes", "bytes", "file", "error", "Codex drops everything from here on.", _bytes_before)
     ],
 )

@@ -9,9 +9,7 @@ from token_lsp.prompts.format import Format, HostLimit, reader
 from token_lsp.prompts.includes import INLINE_CODE, IncludeRule, as_typed
 from token_lsp.prompts.prompt import Source
 
-_OWN_FILES = re.compile(
-    r"\.(?:prompt|instructions|agent|chatmode)\.md$|^copilot-instructions\.md$", re.IGNORECASE
-)
+_OWN_FILES = re.compile(r"\.(?:prompt|instructions|agent|chatmode)\.md$|^copilot-instructions\.md$", re.IGNORECASE)
 _NOT_A_URL = r"(?![A-Za-z][\w+.-]{1,30}:|#)"
 
 

@@ -48,9 +48,7 @@ def _read(source: Source) -> Prompt:
         body, first_line = source.text, 0
     if header.yaml and header.yaml.error:
         line, cause = header.yaml.error
-        message = (
-            f"The front matter is not valid YAML ({cause}), so Dotprompt refuses the file or sends all of it."
-        )
+        message = f"The front matter is not valid YAML ({cause}), so Dotprompt refuses the file or sends all of it."
         problems.append(Diagnostic("bad-setting", "warning", header.first_line + line, message))
     defaults = header.value("input", "default")
     values = defaults if isinstance(defaults, dict) else {}

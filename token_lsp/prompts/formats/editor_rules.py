@@ -9,16 +9,12 @@ CURSOR = Format(
     reader(includes=IncludeRule(AT_PATH, depth=1, folders=project_of(".cursor"), follows=lambda path: False)),
     agent="cursor",
     limits=[
-        HostLimit(
-            "cursor-lines", "lines", "body", "warning", "Cursor sends it all, but advises splitting the rule."
-        )
+        HostLimit("cursor-lines", "lines", "body", "warning", "Cursor sends it all, but advises splitting the rule.")
     ],
 )
 WINDSURF = Format(
     "windsurf",
     r"\.(?:windsurf|devin)/rules/.*\.md|\.windsurfrules",
     reader(),
-    limits=[
-        HostLimit("windsurf-characters", "characters", "body", "warning", "Windsurf may cut the rule here.")
-    ],
+    limits=[HostLimit("windsurf-characters", "characters", "body", "warning", "Windsurf may cut the rule here.")],
 )

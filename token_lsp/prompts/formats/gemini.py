@@ -52,9 +52,7 @@ def _read_memory(source: Source) -> Prompt:
         at, size = 0, len(node.layout.text)
         for found, child in node.children:
             path = path_in(found)
-            imported = (
-                f"<!-- Imported from: {path} -->\n{spliced(child)}\n<!-- End of import from: {path} -->"
-            )
+            imported = f"<!-- Imported from: {path} -->\n{spliced(child)}\n<!-- End of import from: {path} -->"
             if (size := size + len(imported)) > MAX_DOCUMENT_BYTES:
                 raise expansion_too_large()
             yield from (node.layout.text[at : found.offset], imported)

@@ -17,9 +17,7 @@ _VARIABLE = re.compile(r"\{\{([\w .-]{1,80})\}\}")
 
 def _first_test(source: Source) -> dict[str, str]:
     yaml = source.header.yaml
-    entries = (
-        {key: source.header.entry("testData", 0, key) for key in yaml.keys("testData", 0)} if yaml else {}
-    )
+    entries = {key: source.header.entry("testData", 0, key) for key in yaml.keys("testData", 0)} if yaml else {}
     return {key: entry.written for key, entry in entries.items() if entry and isinstance(entry.written, str)}
 
 
@@ -33,9 +31,7 @@ def _passage(source: Source, lines: Sequence[str], index: int, role: Any, text: 
     if content and lines[first][content.value_start[1] :].startswith(("|", ">")):
         first += 1
     mapped = align(text, "\n".join(lines[first : last + 1]), first)
-    return Passage(
-        source.layouts.of(("message", index), without_surrogates(text)), mapped, str(role), role_line
-    )
+    return Passage(source.layouts.of(("message", index), without_surrogates(text)), mapped, str(role), role_line)
 
 
 def _read(source: Source) -> Prompt:
@@ -56,9 +52,7 @@ def _read(source: Source) -> Prompt:
             raise expansion_too_large()
         texts = {index: _VARIABLE.sub(lambda found: values[found[1]], text) for index, text in texts.items()}
     lines = source.text.split("\n")
-    passages = [
-        _passage(source, lines, i, messages[i].get("role", "user"), text) for i, text in texts.items()
-    ]
+    passages = [_passage(source, lines, i, messages[i].get("role", "user"), text) for i, text in texts.items()]
     listed = header.entry("messages")
     return Prompt(
         passages,

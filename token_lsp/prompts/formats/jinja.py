@@ -30,14 +30,8 @@ TAGS = IncludeRule(
 
 
 def _read(source: Source) -> Prompt:
-    expansion = expand(
-        source, source.passage(source.body, source.header.body_line, "template"), "jinja", {}, TAGS
-    )
-    return replace(
-        expansion.prompt, passages=[Passage(source.layouts.of("body", expansion.text), expansion.lines)]
-    )
+    expansion = expand(source, source.passage(source.body, source.header.body_line, "template"), "jinja", {}, TAGS)
+    return replace(expansion.prompt, passages=[Passage(source.layouts.of("body", expansion.text), expansion.lines)])
 
 
-JINJA = Format(
-    "jinja", r"[^/]*\.(?:j2|jinja2?)", _read, reply_keys=PLAIN.reply_keys, needs_prompts_folder=True
-)
+JINJA = Format("jinja", r"[^/]*\.(?:j2|jinja2?)", _read, reply_keys=PLAIN.reply_keys, needs_prompts_folder=True)

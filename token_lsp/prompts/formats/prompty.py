@@ -44,11 +44,7 @@ def _beside(source: Source, name: object) -> str:
 def _values(source: Source) -> dict[Any, Any]:
     inputs, sample = source.header.value("inputs"), source.header.value("sample")
     if isinstance(inputs, list):
-        inputs = {
-            item["name"]: item
-            for item in inputs
-            if isinstance(item, dict) and isinstance(item.get("name"), str)
-        }
+        inputs = {item["name"]: item for item in inputs if isinstance(item, dict) and isinstance(item.get("name"), str)}
     values = {}
     for name, spec in inputs.items() if isinstance(inputs, dict) else ():
         if not isinstance(spec, dict):

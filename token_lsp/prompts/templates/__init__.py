@@ -22,9 +22,7 @@ from token_lsp.workers.pool import Pool, WorkerDied, WorkerFailed
 Engine = Literal["jinja", "handlebars", "mustache"]
 
 # For a template that no engine has parsed, perhaps because it is half typed.
-VARIABLE = re.compile(
-    r"\{\{[{~\s-]{0,9}(?!(?:role|history|else|this|media|section|json)\b)(?P<name>[A-Za-z_]\w*)"
-)
+VARIABLE = re.compile(r"\{\{[{~\s-]{0,9}(?!(?:role|history|else|this|media|section|json)\b)(?P<name>[A-Za-z_]\w*)")
 
 _SECONDS = 2
 _MEMORY = 1024**3
@@ -68,9 +66,7 @@ def expand(
     if rendering.code:
         severity: Literal["error", "warning"] = "error" if rendering.code == "too-large" else "warning"
         problems.append(
-            Diagnostic(
-                rendering.code, severity, first_line, f"{rendering.problem}. It is counted as written."
-            )
+            Diagnostic(rendering.code, severity, first_line, f"{rendering.problem}. It is counted as written.")
         )
     prompt = Prompt([], walk.includes(spliced=rendering.text is not None) if walk else (), problems=problems)
     if rendering.text is not None:
@@ -113,8 +109,6 @@ def render_in_worker(call: _Call) -> Rendering:
     except MemoryError:
         return TOO_LARGE
     except RecursionError:
-        return Rendering(
-            code="too-large", problem="The template nests or calls itself past the limit of its engine"
-        )
+        return Rendering(code="too-large", problem="The template nests or calls itself past the limit of its engine")
     size = len(rendering.text.encode(errors="replace")) if rendering.text else 0
     return TOO_LARGE if size > MAX_DOCUMENT_BYTES else rendering

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from jinja2 import DictLoader, TemplateNotFound, meta, nodes
-from jinja2.sandbox import MAX_RANGE, ImmutableSandboxedEnvironment, SecurityError
+from jinja2.exceptions import SecurityError
+from jinja2.sandbox import MAX_RANGE, ImmutableSandboxedEnvironment
 
 from token_lsp.prompts.templates import TOO_LARGE, Rendering
 from token_lsp.text import MAX_DOCUMENT_BYTES
@@ -29,9 +30,7 @@ def render(template: str, values: Mapping[Any, Any], partials: Mapping[str, str]
         if unfilled := [name for name in _variables(sandbox, template, partials) if name not in values]:
             return Rendering(unfilled=tuple(unfilled))
         pieces, size = [], 0
-        for piece in sandbox.from_string(template).generate(
-            {str(key): value for key, value in values.items()}
-        ):
+        for piece in sandbox.from_string(template).generate({str(key): value for key, value in values.items()}):
             pieces.append(piece)
             if (size := size + len(piece)) > MAX_DOCUMENT_BYTES:
                 return TOO_LARGE
@@ -40,9 +39,7 @@ def render(template: str, values: Mapping[Any, Any], partials: Mapping[str, str]
     except SecurityError:
         return Rendering(code="template", problem="The template uses an attribute that the sandbox refuses")
     except OverflowError:
-        return Rendering(
-            code="too-large", problem=f"The template has a range past the limit of {MAX_RANGE:,}"
-        )
+        return Rendering(code="too-large", problem=f"The template has a range past the limit of {MAX_RANGE:,}")
     return Rendering("".join(pieces))
 
 

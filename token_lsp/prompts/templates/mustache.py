@@ -18,13 +18,9 @@ def render(template: str, values: Mapping[Any, Any], partials: Mapping[str, str]
         elif kind in ("variable", "no escape", "section", "inverted section", "partial"):
             # Chevron falls back on Python attributes, and reads partials from disk.
             if "__" in key:
-                return Rendering(
-                    code="template", problem="The template uses an attribute that the sandbox refuses"
-                )
+                return Rendering(code="template", problem="The template uses an attribute that the sandbox refuses")
             name = key.partition(".")[0]
-            in_scope = (
-                name in values or not name or any(isinstance(values.get(s), dict | list) for s in sections)
-            )
+            in_scope = name in values or not name or any(isinstance(values.get(s), dict | list) for s in sections)
             if kind == "partial" or not in_scope:
                 unfilled.append(name)
             if "section" in kind:

@@ -19,9 +19,7 @@ _CATEGORY_SAMPLES = {"Lu": "Ä", "Ll": "ä", "Lo": "א", "M": "\u0301", "N": "½
 
 @cache
 def _matcher(category: str) -> tiktoken.Encoding:
-    return tiktoken.Encoding(
-        category, pat_str=rf"\p{{{category}}}", mergeable_ranks=_BYTES, special_tokens={}
-    )
+    return tiktoken.Encoding(category, pat_str=rf"\p{{{category}}}", mergeable_ranks=_BYTES, special_tokens={})
 
 
 class _StandIns(dict[int, int]):
@@ -34,9 +32,7 @@ class _StandIns(dict[int, int]):
         character = chr(code_point)
         self[code_point] = code_point
         for category, sample in _CATEGORY_SAMPLES.items():
-            if _matcher(category).encode_ordinary(character) and not regex.match(
-                rf"\p{{{category}}}", character
-            ):
+            if _matcher(category).encode_ordinary(character) and not regex.match(rf"\p{{{category}}}", character):
                 self[code_point] = ord(sample)
         return self[code_point]
 
@@ -73,9 +69,7 @@ def load(entry: Entry) -> Engine:
     options, ranks = entry.options, unpack(entry.payload)
     encoding = tiktoken.Encoding("byte-level", pat_str=".", mergeable_ranks=ranks, special_tokens={})
     stages = [regex.compile(stage) for stage in options["stages"]]
-    missing_bytes = bytes(
-        byte for token, byte in _BYTES.items() if token not in ranks
-    )  # The reference drops them.
+    missing_bytes = bytes(byte for token, byte in _BYTES.items() if token not in ranks)  # The reference drops them.
     added = options["added"] | options["added_normalized"]
     added_by_id = {id_: content.encode() for content, id_ in added.items()}
     normalize = partial(unicodedata.normalize, "NFC") if options["nfc"] else str

@@ -74,9 +74,7 @@ def _ranks(model: Mapping[str, Any]) -> dict[bytes, int]:
     made = ["".join(merge) for merge in merges]
     _require(all(vocabulary[before] <= vocabulary[after] for before, after in pairwise(made)))
     wanted = vocabulary if whole_words else [*_BYTE_OF, *made]
-    ranks = {
-        token: vocabulary[token] for token in wanted if token in vocabulary and set(token) <= _BYTE_OF.keys()
-    }
+    ranks = {token: vocabulary[token] for token in wanted if token in vocabulary and set(token) <= _BYTE_OF.keys()}
     _require(len(set(ranks.values())) == len(ranks))
     _require(not whole_words or _BYTE_OF.keys() <= ranks.keys())
     listed = set(merges)

@@ -50,9 +50,7 @@ def from_tekken(document: Mapping[str, Any]) -> Entry:
 def _entry(ranks: dict[bytes, int], pattern: str, first_id: int) -> Entry:
     if not all(bytes([byte]) in ranks for byte in range(256)):
         raise Refusal("the rank file does not cover all 256 bytes")
-    return Entry(
-        "ranks", pack({token: rank + first_id for token, rank in ranks.items()}), {"pattern": pattern}
-    )
+    return Entry("ranks", pack({token: rank + first_id for token, rank in ranks.items()}), {"pattern": pattern})
 
 
 def load(entry: Entry) -> Engine:

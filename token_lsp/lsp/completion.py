@@ -1,0 +1,83 @@
+"""Completion in front matter: our keys, model names and tokenizer ids."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from lsprotocol import types
+
+from token_lsp.lsp.tracked import Analysis
+from token_lsp.models import names
+from token_lsp.project.file_settings import NAMESPACE
+from token_lsp.prompts import front_matter
+from token_lsp.settings.schema import SETTINGS
+from token_lsp.tokenizers import families, listing
+
+_FENCE = re.compile(r"\ufeff?(?:---|\+\+\+)\s*")
+_KEY = re.compile(r"( *)([\w-]+):")
+_IN_VALUE = re.compile(r""" *(?:(?P<key>[\w-]+):|-) (?:.*[\[,])? *["']?(?P<typed>[^\[,"']*)""")
+_IN_KEY = re.compile(r" *(?P<typed>[\w-]*)")
+_MOST_LINES = 5000
+
+
+def completions(analysis: Analysis, position: types.Position) -> list[types.CompletionItem]:
+    buffer, format_ = analysis.buffer, analysis.report.document.format
+    line, index = buffer.index_of(position)
+    above, before = buffer.lines[: min(line, _MOST_LINES)], buffer.lines[line][:index]
+    is_inside = format_.header is front_matter.whole_file or _is_open(above)
+    if not format_.has_front_matter or not is_inside or line > _MOST_LINES or index > 500:
+        return []
+    parents = _parents(above, len(before) - len(before.lstrip(" ")) + before.lstrip().startswith("- "))
+    if found := _IN_VALUE.fullmatch(before):
+        path = ".".join([*parents, *filter(None, [found["key"]])]).lower().removeprefix(f"{NAMESPACE}.")
+        is_model = path in ("model", *format_.model_keys)
+        options = _models(analysis) if is_model else _tokenizers() if path == "tokenizer" else iter(())
+        rest = re.match(r"[\w.:/-]*", buffer.lines[line][index:])
+    elif (found := _IN_KEY.fullmatch(before)) and parents in ([], [NAMESPACE]):
+        options, rest = _keys(nested=bool(parents)), None
+    else:
+        return []
+    # The whole of what was typed is replaced: editors end a word at `-` or `.`.
+    columns = (index - len(found["typed"]), index + (rest.end() if rest else 0))
+    span = types.Range(*(types.Position(line, buffer.dialect.width(buffer.lines[line][:at])) for at in columns))
+    kind = types.CompletionItemKind.Value if rest else types.CompletionItemKind.Property
+    return [
+        types.CompletionItem(label, kind=kind, detail=detail, text_edit=types.TextEdit(span, label + ": " * (not rest)))
+        for label, detail in options
+    ]
+
+
+def _is_open(above: Sequence[str]) -> bool:
+    """While it is being typed, front matter may have no closing fence yet."""
+    preamble = len(list(takewhile(lambda line: not line.strip() or line.startswith("#"), above)))
+    fences = [number for number, line in enumerate(above) if _FENCE.fullmatch(line)]
+    return fences == [preamble]
+
+
+def _parents(above: Sequence[str], indent: int) -> list[str]:
+    parents = []
+    for line in reversed(above):
+        if (found := _KEY.match(line)) and len(found[1]) < indent:
+            parents.append(found[2].lower())
+            indent = len(found[1])
+    return parents[::-1]
+
+
+def _models(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    settings = analysis.report.document.settings
+    yield from ((alias, f"your alias for {model}") for alias, model in settings.table("aliases").items())
+    yield from ((name, "your own model") for name in settings.table("models") if not names.resolve(name))
+    tiers = {tier: names.resolve(tier) for tier in ("sonnet", "opus", "haiku")}
+    for name, model in (tiers | {model.id: model for model in names.all_models()}).items():
+        if model:
+            yield name, listing.summary(listing.describe(model))
+
+
+def _tokenizers() -> Iterator[tuple[str, str]]:
+    return ((profile.id, "approximate" if profile.approximate else "exact") for profile in families.PROFILES)
+
+
+def _keys(nested: bool) -> Iterator[tuple[str, str]]:
+    yield from ((setting.name, setting.description) for setting in SETTINGS if "front-matter" in setting.places)
+    if not nested:
+        yield NAMESPACE, "Keeps token-lsp's settings apart from other tools' keys."

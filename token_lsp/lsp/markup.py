@@ -1,0 +1,34 @@
+"""Writes hovers as Markdown or plain text. A user's text can never become a link, an image or HTML."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from token_lsp.text import printable
+
+_ACTIVE = re.compile(r"[\\\[\]<>*&~|]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.|@|\$(?=\()")
+
+
+@dataclass(frozen=True)
+class Markup:
+    is_markdown: bool
+
+    def name(self, text: str) -> str:
+        """A title, a path or a model's name."""
+        text = printable(text, 100)
+        if not self.is_markdown:
+            return text
+        fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+        padding = " " * (len(fence) > 1 or not text.strip())
+        return f"{fence}{padding}{text}{padding}{fence}"
+
+    def sentence(self, text: str) -> str:
+        """Our own words, which may quote a user's."""
+        return _ACTIVE.sub(r"\\\g<0>", printable(text)) if self.is_markdown else printable(text)
+
+    def strong(self, text: str) -> str:
+        return f"**{text}**" if self.is_markdown else text
+
+    def bullets(self, items: Iterable[str | None]) -> str:
+        """Helix draws no tables."""
+        return "\n".join(f"- {item}" for item in items if item)

@@ -1,0 +1,68 @@
+"""pygls, with our own documents, commands and one more request."""
+
+from collections.abc import Generator
+from typing import Any
+
+import attrs
+from cattrs import Converter
+from lsprotocol import converters, types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    JsonRPCResponseMessage,
+    LanguageServerProtocol,
+    lsp_method,
+)
+
+REPORT = "tokenLsp/report"
+
+# pygls's own handlers keep a copy of each text that is wrong after a form feed, and leak on async commands.
+_REPLACED = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+    types.WORKSPACE_EXECUTE_COMMAND,
+)
+
+
+@attrs.define
+class ReportParams:
+    text_document: types.TextDocumentIdentifier
+    range: types.Range | None = None
+    model: str | None = None
+
+
+@attrs.define
+class ReportRequest:
+    id: int | str
+    params: ReportParams
+    method: str = REPORT
+    jsonrpc: str = "2.0"
+
+
+class Protocol(LanguageServerProtocol):
+    commands: tuple[str, ...] = ()
+
+    def __init__(self, server: LanguageServer, converter: Converter) -> None:
+        super().__init__(server, converter)
+        for method in _REPLACED:
+            del self.fm.builtin_features[method]
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return ReportRequest if method == REPORT else super().get_message_type(method)
+
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
+        result = yield from super().lsp_initialize(params)
+        result.capabilities.execute_command_provider = types.ExecuteCommandOptions(list(self.commands))
+        return result
+
+
+def converter() -> Converter:
+    made = converters.get_converter()
+    for untyped in (JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage):
+        made.register_structure_hook(untyped, lambda fields, kind: kind(**fields))
+    # A result that is already plain data goes straight to the JSON encoder. A report can be large.
+    made.register_unstructure_hook(JsonRPCResponseMessage, lambda message: attrs.asdict(message, recurse=False))
+    return made

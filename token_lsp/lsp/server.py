@@ -1,0 +1,78 @@
+"""Starts the server on standard input and output, and ends it with its client."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import BinaryIO, NoReturn
+
+from pygls.io_ import StdoutWriter
+from pygls.lsp.server import LanguageServer
+
+from token_lsp.lsp import handlers, transport
+from token_lsp.lsp.commands import COMMANDS
+from token_lsp.lsp.protocol import Protocol, converter
+from token_lsp.lsp.session import Session
+from token_lsp.monitoring import log, stats
+from token_lsp.version import __version__
+from token_lsp.workers.pool import stop_all
+
+
+def serve() -> NoReturn:
+    # From here on, a stray `print` goes to standard error.
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.setswitchinterval(0.001)  # A thread that is counting must not keep a hover waiting.
+    gc.freeze()  # Or each full collection would walk the protocol's types, in the middle of a keystroke.
+    gc.enable()
+    signal.signal(signal.SIGTERM, lambda *_: _leave(1))
+    server = LanguageServer("token-lsp", __version__, protocol_cls=Protocol, converter_factory=converter)
+    assert isinstance(server.protocol, Protocol)
+    server.protocol.commands = tuple(COMMANDS)
+    server.protocol.set_writer(StdoutWriter(output))
+    session = Session(server)
+    handlers.register(session)
+    with suppress(SystemExit, KeyboardInterrupt):
+        asyncio.new_event_loop().run_until_complete(_run(session, sys.stdin.buffer))
+    _leave(0 if server.protocol._shutdown else 1)
+
+
+async def _run(session: Session, stream: BinaryIO) -> None:
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def read() -> None:
+        with suppress(OSError):
+            for body in transport.bodies(stream):
+                loop.call_soon_threadsafe(transport.dispatch, session.server.protocol, body, session.lose_change)
+        loop.call_soon_threadsafe(ended.set)
+
+    threading.Thread(target=read, daemon=True).start()
+    # A client that crashes may leave our input open, held by another of its children.
+    was_running = False
+    while not ended.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(ended.wait(), 1)
+        is_running = _is_running(session.server.process_id)
+        if was_running and not is_running:
+            return
+        was_running = is_running
+
+
+def _is_running(process: int | None) -> bool:
+    if not process or process < 0 or sys.platform == "win32":  # There, this signal would end the process.
+        return False
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _leave(status: int) -> NoReturn:
+    """At once: threads may be in the middle of a count or a download."""
+    log("stopped", stats=stats.snapshot())
+    stop_all()
+    os._exit(status)
