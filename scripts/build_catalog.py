@@ -127,6 +127,8 @@ def main(wheel: str) -> None:
         else:
             embedding = bool(re.search("embed|minilm|mpnet|bge-|e5-", model.id))
             models[key_of(model.id)] = model._replace(embedding=embedding)
+    for facts in OPEN_MODELS["corrections"]:
+        models[key_of(facts["id"])] = models.get(key_of(facts["id"]), Model(**facts))._replace(**facts)
     aliases = {alias: models[key_of(target)].id for alias, target in OPEN_MODELS["aliases"].items()}
     for tier in ("sonnet", "opus", "haiku", "fable"):
         aliases[tier] = models[max(key for key in models if re.fullmatch(rf"claude-{tier}(-\d)+", key))].id

@@ -1,0 +1,8 @@
+- id: token-lsp
+  name: token-lsp check
+  description: Check prompt files against their token budgets and their hosts' limits.
+  entry: token-lsp check
+  language: python
+  # A change to any file can grow a prompt that includes it, so the whole repository is checked.
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,25 @@
+---@brief
+---
+--- Token counts and budget warnings for LLM prompts and agent files.
+--- Settings go under `settings = { tokenLsp = { model = 'gpt-4o' } }`.
+
+---@type vim.lsp.Config
+return {
+  cmd = { 'token-lsp', 'serve' },
+  filetypes = { 'markdown', 'text', 'prompty', 'dotprompt', 'jinja', 'yaml', 'toml' },
+  root_dir = function(buffer, attach)
+    -- Of YAML and TOML, only GitHub Models' prompts and Gemini's commands are ours.
+    local name, filetype = vim.api.nvim_buf_get_name(buffer):lower(), vim.bo[buffer].filetype
+    local is_data = filetype == 'yaml' or filetype == 'toml'
+    if not is_data or name:match('[._]prompt%.ya?ml$') or name:match('%.gemini[/\\]commands[/\\]') then
+      -- The repository first: the command line takes it as the workspace too.
+      attach(vim.fs.root(buffer, '.git') or vim.fs.root(buffer, 'token-lsp.toml'))
+    end
+  end,
+  on_attach = function(_, buffer)
+    -- The counts are inlay hints, which are off by default. `vim.g.token_lsp_hints = false` leaves them so.
+    if vim.g.token_lsp_hints ~= false then
+      vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+    end
+  end,
+}

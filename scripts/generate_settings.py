@@ -1,0 +1,64 @@
+"""Writes the settings into the manual and the VS Code extension, from the server's schema.
+
+python scripts/generate_settings.py
+"""
+
+import json
+import re
+from pathlib import Path
+
+from token_lsp.prompts.formats import FORMATS
+from token_lsp.settings.schema import HOST_LIMITS, MODEL_SETTINGS, SETTINGS
+
+ROOT = Path(__file__).parents[1]
+MANIFEST = ROOT / "editors" / "vscode" / "package.json"
+MANUAL = ROOT / "docs" / "configuration.md"
+
+PLACES = {"editor": "editor", "project": "project", "files": "`[[files]]`", "front-matter": "front matter"}
+# An editor's settings may name files outside the workspace, so an untrusted workspace may not set these.
+RESTRICTED = ("server.path", "allowPaths", "tokenizer", "models", "files")
+EXTENSIONS_OWN = {
+    "tokenLsp.server.path": {
+        "type": "string",
+        "default": "",
+        "scope": "machine-overridable",
+        "markdownDescription": "The `token-lsp` program. If empty: the one on PATH, else the extension's own.",
+    }
+}
+
+
+def manifest() -> str:
+    package = json.loads(MANIFEST.read_bytes())
+    package["contributes"]["configuration"]["properties"] = EXTENSIONS_OWN | {
+        f"tokenLsp.{s.editor_name}": {
+            **s.json_type,
+            "default": s.default,
+            "scope": "resource",
+            "markdownDescription": s.description,
+        }
+        for s in SETTINGS
+    }
+    package["capabilities"]["untrustedWorkspaces"]["restrictedConfigurations"] = [f"tokenLsp.{n}" for n in RESTRICTED]
+    return json.dumps(package, indent=2, ensure_ascii=False) + "\n"
+
+
+def manual() -> str:
+    settings = ["| Key | Meaning | Default | Where |", "|---|---|---|---|"]
+    for s in SETTINGS:
+        default = f"`{json.dumps(s.default)}`" if s.default not in (None, [], {}) else ""
+        places = ", ".join(label for place, label in PLACES.items() if place in s.places)
+        settings.append(f"| `{s.name}` | {s.description} | {default} | {places} |")
+    models = ["| Key | Meaning |", "|---|---|", *(f"| `{s.name}` | {s.description} |" for s in MODEL_SETTINGS)]
+    limits = ["| Key | Default | Severity | What the host does |", "|---|---|---|---|"]
+    for limit in sorted((limit for format_ in FORMATS for limit in format_.limits), key=lambda limit: limit.name):
+        limits.append(f"| `{limit.name}` | {HOST_LIMITS[limit.name]:,} | {limit.severity} | {limit.consequence} |")
+    text = MANUAL.read_text(encoding="utf-8")
+    for name, rows in {"settings": settings, "models": models, "limits": limits}.items():
+        before, marker, rest = text.partition(f"<!-- generated: {name} -->\n")
+        text = before + marker + "\n".join(rows) + "\n" + rest[rest.index("<!-- end -->") :]
+    return text
+
+
+if __name__ == "__main__":
+    for path, text in ((MANIFEST, manifest()), (MANUAL, manual())):
+        path.write_text(text, encoding="utf-8")

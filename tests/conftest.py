@@ -1,0 +1,50 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.client import Client
+from tests.support.loopback import serving
+from tests.support.project import Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """No test reaches a provider or a download host, or sees the user's cache or keys."""
+    cache = tempfile.mkdtemp(prefix="token-lsp-cache-")
+    config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    os.environ.update(TOKEN_LSP_OFFLINE="1", TOKEN_LSP_CACHE_DIR=cache, NO_PROXY="127.0.0.1")
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "GEMINI_", "GOOGLE_", "TOKEN_LSP_REDIS", "HF_TOKEN", "COLUMNS", "NO_COLOR")):
+            del os.environ[name]
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "repo" / ".git").mkdir(parents=True)
+    return Project(tmp_path / "repo")
+
+
+@pytest.fixture
+def client(project):
+    with Client(project.root) as started:
+        yield started
+
+
+@pytest.fixture
+def loopback():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def online(loopback, tmp_path):
+    """An environment with an empty cache, in which every host that we know of is the loopback server."""
+    addresses = ("HF_ENDPOINT", "TOKEN_LSP_MODELS_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
+    switches = {"TOKEN_LSP_OFFLINE": None, "HF_HUB_OFFLINE": None, "TOKEN_LSP_CACHE_DIR": str(tmp_path / "cache")}
+    # A URL that is fixed in the code, such as Gemma's, then meets the loopback server as its proxy.
+    return dict.fromkeys((*addresses, "https_proxy", "HTTPS_PROXY"), loopback.url) | switches

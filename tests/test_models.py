@@ -1,0 +1,110 @@
+import json
+
+import pytest
+
+import token_lsp
+from tests.support.loopback import Answer
+from tests.support.project import codes
+from token_lsp.models import names
+from token_lsp.tokenizers import listing
+
+
+@pytest.mark.parametrize(
+    ("written", "model"),
+    [
+        ("GPT-4.1 (copilot)", "gpt-4.1"),
+        ("GPT-5-Codex (Preview) (copilot)", "gpt-5-codex"),
+        ("gpt-35-turbo", "gpt-3.5-turbo"),
+        ("ft:gpt-4o-mini:acme::abc", "gpt-4o-mini"),
+        ("Claude Sonnet 4.5", "claude-sonnet-4-5"),
+        ("claude-opus-4.7", "claude-opus-4-7"),
+        ("claude-3.5-sonnet", "claude-3-5-sonnet"),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-sonnet-4-5-20250929"),
+        ("vertexai/gemini-2.5-flash", "gemini-2.5-flash"),
+        ("Meta-Llama-3-8B-Instruct", "llama-3-8b-instruct"),
+        ("meta-llama/llama-3.3-70b-instruct", "llama-3.3-70b-instruct"),
+        ("qwen3:8b", "qwen3-8b"),
+    ],
+)
+def test_names_resolve(written, model):
+    assert names.resolve(written).id == model
+
+
+@pytest.mark.parametrize("tier", ["sonnet", "opus", "haiku", "fable"])
+def test_claudes_tiers_resolve(tier):
+    assert names.resolve(tier).id.startswith(f"claude-{tier}-")
+
+
+def test_every_model_resolves_to_itself():
+    assert [model.id for model in names.all_models() if names.resolve(model.id) != model] == []
+
+
+def test_openais_encodings_are_tiktokens():
+    from tiktoken.model import encoding_name_for_model
+
+    for model in names.all_models():
+        facts = listing.describe(model)
+        if model.maker == "openai" and facts["method"] == "exact" and not model.id.startswith(("codex", "gpt-oss")):
+            assert facts["profile"] == f"openai:{encoding_name_for_model(model.id.removesuffix('-v2'))}", model.id
+
+
+@pytest.mark.parametrize("model", ["gpt-6", "grok-4", "gemini-pro-latest", "qwen3:8b", "deepseek-chat"])
+def test_a_guess_or_a_missing_tokenizer_is_never_exact(model):
+    count = token_lsp.count("Summarise the text below in three sentences. " * 10, model=model)
+    assert (count.method, count.approximate) == ("estimated", True)
+    assert count.reason and count.low < count.tokens < count.high and str(count).startswith("≈")
+
+
+def test_another_models_tokenizer_is_an_estimate():
+    assert token_lsp.count("Hello", model="gpt-4o", tokenizer="openai:cl100k_base").method == "estimated"
+    assert token_lsp.count("Hello", tokenizer="openai:cl100k_base").method == "exact"
+
+
+def test_without_ctok_the_reason_says_how_to_get_it():
+    count = token_lsp.count("Hello", model="claude-sonnet-4-5")
+    assert count.method == "reconstructed" or "Python 3.12" in count.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [
+        ("gpt-4oo", "warning"),
+        ("<your-deployment>", "information"),
+        ("${env:NONE}", "information"),
+        ("dall-e-3", "information"),
+    ],
+)
+def test_unknown_models(project, name, severity):
+    [found] = project.entry("a.md", f"---\ntitle: x\nmodel: {name}\n---\nHi\n")["diagnostics"]
+    assert (found["code"], found["severity"], found["line"]) == ("unknown-model", severity, 3)
+    assert ("Did you mean gpt-4o" in found["message"]) == (name == "gpt-4oo")
+
+
+@pytest.mark.parametrize("name", ["inherit", "default", "Auto (copilot)", ""])
+def test_some_names_mean_not_set(project, name):
+    entry = project.entry("a.md", f"---\nmodel: {name}\n---\nHi\n")
+    assert (entry["model"], entry["modelSource"], codes(entry)) == ("gpt-5", "default", [])
+
+
+def test_models_lists_limits_and_prices(project):
+    first = json.loads(project.run("models", "GPT-5", "--format", "json").stdout)["models"][0]
+    assert (first["id"], first["contextLimit"], first["inputLimit"], first["outputLimit"]) == (
+        "gpt-5",
+        400_000,
+        272_000,
+        128_000,
+    )
+    assert project.run("models", "gpt-4o").stdout.splitlines()[1].split() == [
+        "gpt-4o", "128,000", "-", "16,384", "2.5", "openai:o200k_base", "exact",
+    ]  # fmt: skip
+
+
+def test_refresh_adds_models_and_a_failure_loses_none(project, loopback, online):
+    listed = {"openai": {"models": {"gpt-9": {"limit": {"context": 9000, "output": 90}, "cost": {"input": 9}}}}}
+    loopback.answer = lambda request: Answer(body=json.dumps(listed).encode())
+    assert "9,000" in project.spawn("models", "gpt-9", "--refresh", env=online).stdout
+    loopback.answer = lambda request: Answer(body=b"<html>")
+    assert project.spawn("models", "--refresh", env=online).returncode == 2
+    project.write("a.md", "Hi")
+    entry = project.spawned_entry("a.md", "--model", "gpt-9", env=online)
+    assert (entry["contextLimit"], entry["method"]) == (9000, "estimated")
