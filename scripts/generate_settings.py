@@ -4,7 +4,6 @@ python scripts/generate_settings.py
 """
 
 import json
-import re
 from pathlib import Path
 
 from token_lsp.prompts.formats import FORMATS

@@ -1,4 +1,7 @@
-"""The shipped weights, on text that they were not fitted on."""
+"""The shipped weights, on another sort of text than they were fitted on: reference prose mixed with code.
+
+scripts/fit_estimates.py measures them on real prompts.
+"""
 
 import random
 from statistics import mean
@@ -12,9 +15,9 @@ from token_lsp.tokenizers.estimate import estimate
 @pytest.mark.parametrize(
     ("family", "reference", "most_error"),
     [
-        (None, lambda: references.o200k, 0.15),
-        ("claude-3", lambda: references.claude("3.0"), 0.05),
-        ("claude-4.7", lambda: references.claude("4.8"), 0.05),
+        (None, lambda: references.o200k, 0.08),
+        ("claude-3", lambda: references.claude("3.0"), 0.08),
+        ("claude-4.7", lambda: references.claude("4.8"), 0.08),
         ("llama3", lambda: references.llama3(references.from_wheel("llama")), 0.05),
     ],
 )

@@ -14,9 +14,10 @@ INPUTS = "---\nmodel: gpt-4o\ninputs:\n  - {name: who, kind: string, default: 'A
 PROMPTY = [
     INPUTS
     + "---\n\n Before  \n\nsystem:\n\n  Hi {{ who|upper }}  \n\n# User:\n{% for i in items %}- {{i}}\n{% endfor %}\n",
-    INPUTS + "---\n{% for i in items %}user:\n{{i}}\nassistant:\nok\n{% endfor %}",
+    INPUTS + "---\n{% for i in items %}\nuser:\n{{i}}\nassistant:\nok\n{% endfor %}",
     INPUTS + '---\nsystem:\nuser[name="a"]:\n\nassistant:\nform\ffeed {# note #}\ndeveloper :\n{{ none|default("d") }}',
-    INPUTS + "template:\n  format:\n    kind: mustache\n---\nuser:\n{{who}} {{{who}}} {{#items}}[{{.}}]{{/items}}\n",
+    INPUTS
+    + "template:\n  format:\n    kind: mustache\n  parser:\n    kind: prompty\n---\nuser:\n{{who}} {{{who}}} {{#items}}[{{.}}]{{/items}}\n",
     "No front matter.\n",
 ]
 DEFAULTS = (

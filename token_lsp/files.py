@@ -2,7 +2,6 @@
 
 import os
 import stat
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, cast
@@ -50,11 +49,6 @@ def signature(path: str | Path) -> Signature:
     if stat.S_ISDIR(status.st_mode):
         return (status.st_mode, status.st_ino)
     return (status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-def native_name(name: str) -> str:
-    """File names are UTF-8 on disk, even where the locale is ASCII."""
-    return os.fsdecode(name.encode(errors="surrogateescape")) if sys.getfilesystemencoding() == "ascii" else name
 
 
 def repository_of(folder: Path) -> Path | None:
@@ -107,7 +101,7 @@ class Files:
         # On Windows, merely resolving a network path would contact that host.
         if "\0" in written or written.startswith(("//", "\\\\")):
             return None
-        named = os.path.join(folder, os.path.expanduser(native_name(written)))
+        named = os.path.join(folder, os.path.expanduser(written))
         try:
             path = self.real_path(named)
         except ValueError:

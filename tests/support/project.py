@@ -42,7 +42,7 @@ class Project:
                 output, errors = process.communicate(timeout=120)
             finally:
                 process.kill()
-        assert "Traceback" not in (errors or "")
+        assert "Traceback" not in (errors or ""), errors
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
     def entries(self, *arguments):

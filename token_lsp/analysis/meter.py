@@ -1,11 +1,12 @@
 """Counts layouts with one tokenizer, and counts no chunk twice."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from token_lsp.monitoring import stats
+from token_lsp.monitoring import log, stats
 from token_lsp.prompts.chunks import Chunk
 from token_lsp.prompts.layout import Layout
 from token_lsp.tokenizers.estimate import estimate
@@ -79,7 +80,9 @@ class Meter:
             raise NotYet
         started = time.perf_counter()
         counts = self.tokenizer.count_batch(texts)
-        stats.counted(self.tokenizer.profile, sum(map(len, texts)), time.perf_counter() - started)
+        profile, characters, seconds = self.tokenizer.profile, sum(map(len, texts)), time.perf_counter() - started
+        stats.counted(profile, characters, seconds)
+        log("counted", logging.DEBUG, profile=profile, characters=characters, seconds=seconds)
         return counts
 
 

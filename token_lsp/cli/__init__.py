@@ -22,8 +22,10 @@ for module in (serve, count, check, trim, models, fetch, doctor):
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # File names are UTF-8 even where the locale is not.
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # `≈` must survive an ASCII locale.
+        if isinstance(stream, io.TextIOWrapper):  # `≈` must survive a pipe on Windows.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="token-lsp")

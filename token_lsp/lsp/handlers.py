@@ -197,7 +197,7 @@ def register(session: Session) -> None:
             except Exception as error:
                 log_failure(f"{method} failed", error)
                 if handler is did_change:
-                    session.lose_change(params.text_document.uri)
+                    session.lose_change(params.text_document.uri, params.text_document.version)
 
         return handle
 

@@ -1,5 +1,7 @@
 """pygls, with our own documents, commands and one more request."""
 
+import os
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -43,6 +45,7 @@ class ReportRequest:
 
 class Protocol(LanguageServerProtocol):
     commands: tuple[str, ...] = ()
+    _client_process: int | None = None
 
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
@@ -56,7 +59,23 @@ class Protocol(LanguageServerProtocol):
     def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
         result = yield from super().lsp_initialize(params)
         result.capabilities.execute_command_provider = types.ExecuteCommandOptions(list(self.commands))
+        # From inside a container, the client's process cannot be seen.
+        self._client_process = params.process_id if _is_running(params.process_id) else None
         return result
+
+    def client_has_died(self) -> bool:
+        """One that crashes may leave our input open, held by another of its children."""
+        return self._client_process is not None and not _is_running(self._client_process)
+
+
+def _is_running(process: int | None) -> bool:
+    if not process or process < 0 or sys.platform == "win32":  # There, this signal would end the process.
+        return False
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def converter() -> Converter:

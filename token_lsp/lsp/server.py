@@ -36,39 +36,23 @@ def serve() -> NoReturn:
     session = Session(server)
     handlers.register(session)
     with suppress(SystemExit, KeyboardInterrupt):
-        asyncio.new_event_loop().run_until_complete(_run(session, sys.stdin.buffer))
+        asyncio.new_event_loop().run_until_complete(_run(session, server.protocol, sys.stdin.buffer))
     _leave(0 if server.protocol._shutdown else 1)
 
 
-async def _run(session: Session, stream: BinaryIO) -> None:
+async def _run(session: Session, protocol: Protocol, stream: BinaryIO) -> None:
     loop, ended = asyncio.get_running_loop(), asyncio.Event()
 
     def read() -> None:
         with suppress(OSError):
             for body in transport.bodies(stream):
-                loop.call_soon_threadsafe(transport.dispatch, session.server.protocol, body, session.lose_change)
+                loop.call_soon_threadsafe(transport.dispatch, protocol, body, session.lose_change)
         loop.call_soon_threadsafe(ended.set)
 
     threading.Thread(target=read, daemon=True).start()
-    # A client that crashes may leave our input open, held by another of its children.
-    was_running = False
-    while not ended.is_set():
+    while not ended.is_set() and not protocol.client_has_died():
         with suppress(TimeoutError):
             await asyncio.wait_for(ended.wait(), 1)
-        is_running = _is_running(session.server.process_id)
-        if was_running and not is_running:
-            return
-        was_running = is_running
-
-
-def _is_running(process: int | None) -> bool:
-    if not process or process < 0 or sys.platform == "win32":  # There, this signal would end the process.
-        return False
-    try:
-        os.kill(process, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 def _leave(status: int) -> NoReturn:

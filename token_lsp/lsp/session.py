@@ -15,7 +15,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from token_lsp.files import Files, native_name, repository_of
+from token_lsp.files import Files, repository_of
 from token_lsp.lsp.buffer import Buffer, Dialect
 from token_lsp.lsp.editor_settings import SECTION, EditorSettings
 from token_lsp.lsp.tracked import Analysis, Tracked, in_thread
@@ -39,7 +39,7 @@ _NAMES = {
 
 def path_of(uri: str) -> Path | None:
     name = to_fs_path(uri)
-    return Path(native_name(name)) if name and "\0" not in name and os.path.isabs(name) else None
+    return Path(name) if name and "\0" not in name and os.path.isabs(name) else None
 
 
 class Session:
@@ -164,9 +164,14 @@ class Session:
         if not self._awaits_settings:
             document.invalidate()
 
-    def lose_change(self, uri: str | None) -> None:
-        for document in [self.documents[uri]] if uri in self.documents else list(self.documents.values()):
-            self.set_text(document, replace(document.buffer, is_in_sync=False))
+    def lose_change(self, uri: str | None, version: int | None) -> None:
+        """If it is not known which document the change was for, all are in doubt."""
+        if uri in self.documents and version is not None:
+            buffer = replace(self.documents[uri].buffer, is_in_sync=False, version=version)
+            self.set_text(self.documents[uri], buffer)
+        else:
+            for document in self.documents.values():
+                self.set_text(document, replace(document.buffer, is_in_sync=False))
 
     def close(self, uri: str) -> None:
         if document := self.documents.pop(uri, None):

@@ -20,6 +20,7 @@ MAX_MESSAGE_BYTES = 128 * 1024 * 1024
 
 _LENGTH = re.compile(rb"content-length:\s*(\d{1,15})\s*$", re.IGNORECASE)
 _URI = re.compile(rb'"uri"\s*:\s*"([^"\\]*)"')
+_VERSION = re.compile(rb'"version"\s*:\s*(\d{1,9})')
 _BLOCK = 1024 * 1024
 
 
@@ -37,7 +38,9 @@ def bodies(stream: BinaryIO) -> Iterator[bytes]:
             yield body
 
 
-def dispatch(protocol: LanguageServerProtocol, body: bytes, on_lost_change: Callable[[str | None], None]) -> None:
+def dispatch(
+    protocol: LanguageServerProtocol, body: bytes, on_lost_change: Callable[[str | None, int | None], None]
+) -> None:
     message: Any = None
     error: JsonRpcException = JsonRpcParseError()
     try:
@@ -53,8 +56,8 @@ def dispatch(protocol: LanguageServerProtocol, body: bytes, on_lost_change: Call
     except Exception as failure:
         log("bad message", error=type(failure).__name__)
     if b"textDocument/didChange" in body.replace(b"\\/", b"/"):
-        uri = _URI.search(body)
-        on_lost_change(uri[1].decode(errors="replace") if uri else None)
+        uri, version = _URI.search(body), _VERSION.search(body)
+        on_lost_change(uri[1].decode(errors="replace") if uri else None, int(version[1]) if version else None)
     if not isinstance(message, dict) or ("id" in message and "result" not in message and "error" not in message):
         reply = {"code": error.code, "message": error.message}
         protocol._send_data(

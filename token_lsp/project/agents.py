@@ -133,7 +133,8 @@ def _found(agent: Agent, folder: Path, pipeline: Pipeline) -> Iterator[tuple[Pat
     folders = files.folders_down_to(folder)
     for parent in folders:
         for loads in (loads for loads in agent.loads if loads.in_each_folder or parent == folders[0]):
-            for path in sorted(parent.glob(loads.glob)):
+            # A file that is named in full may so far be only in the editor.
+            for path in sorted(parent.glob(loads.glob)) if "*" in loads.glob else [parent / loads.glob]:
                 real = files.locate(path.parent, path.name)
                 if not real or real in seen:
                     continue

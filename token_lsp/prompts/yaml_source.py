@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from token_lsp.text import MAX_DOCUMENT_BYTES, TooLarge, printable
 
 MAX_DEPTH = 64
+_TOO_DEEP = f"The YAML nests deeper than the limit of {MAX_DEPTH} levels."
 _NODE_SIZE = 16  # What one value weighs against the limit on expanded size, beside its text.
 
 KeyPath = Sequence[str | int]
@@ -112,8 +113,10 @@ def _strictly(source: str) -> Yaml:
     except TooLarge:
         raise
     except Exception as error:  # Constructors raise all sorts, for a date such as 2026-13-45.
-        mark = getattr(error, "problem_mark", None)
-        raise _Invalid(mark.line if mark else 0, getattr(error, "problem", None) or "a bad value") from None
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or "a bad value"
+        if "nesting depth" in problem:  # The C parser reads ahead, and can meet its own limit first.
+            raise TooLarge(_TOO_DEEP) from None
+        raise _Invalid(mark.line if mark else 0, problem) from None
     if not isinstance(values, dict):
         raise _Invalid(0, "expected keys with values")
     return Yaml(source, values, root)
@@ -132,7 +135,7 @@ def _check_limits(events: Any) -> None:
             if event.anchor:
                 sizes[event.anchor] = MAX_DOCUMENT_BYTES + 1  # An alias inside it never stops expanding.
             if len(open_nodes) > MAX_DEPTH:
-                raise TooLarge(f"The YAML nests deeper than the limit of {MAX_DEPTH} levels.")
+                raise TooLarge(_TOO_DEEP)
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             anchor, before = open_nodes.pop()
             sizes[anchor or ""] = size - before

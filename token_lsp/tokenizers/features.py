@@ -26,7 +26,8 @@ _BLOCKS = (
 )  # fmt: skip
 _PUNCTUATION = {"stop": ".,:;?'", "rule": "-=_*#`~|", "bracket": '()[]{}<>"'}
 _SEQUENCES = [b"aA", b"AA", b"a0", b"0a", b"A0", b"000", b"aaaa", b"a" * 7, b"a" * 11, b"--", b"----", b"\n\n"]
-_SEQUENCES += [b"  ", b" 0", b".\n", b"-a", b"!a", b".a", b"(a", b"(("]
+_SEQUENCES += [b"  ", b" 0", b".\n", b"-a", b"!a", b".a", b"(a", b"((", b" Aa", b"AAAA", b"a" * 5, b"a" * 9]
+_SEQUENCES += [b"a.", b"a-", b"a!", b" -", b" (", b" !", b"a\n", b"    ", b"0.", b"0-", b"rr", b"rs", b"sr", b"q "]
 _RUNS = {"words": "aA" + "".join(SCRIPTS.values()), "numbers": "0", "signs": ".-(!", "spaces": " \t"}
 
 
@@ -52,14 +53,17 @@ _symbols = _Symbols()
 _PATTERNS = [symbol.encode() for symbol in _CLASSES.values()] + _SEQUENCES
 _MASKS = [bytes(49 if chr(byte) in members else 48 for byte in range(256)) for members in _RUNS.values()]
 
-NAMES = [*_CLASSES, *(f"sequence {sequence.decode()!r}" for sequence in _SEQUENCES), *_RUNS]
+# Prose has many of these, and takes fewer tokens for its length than notes and lists do.
+_COMMON_WORD = re.compile(r" (?:the|of|to|an?|and|i[nsft]|that|be|as|o[rn]|by|are|not|this|with|for|you)(?![A-Za-z])")
+
+NAMES = [*_CLASSES, *(f"sequence {sequence.decode()!r}" for sequence in _SEQUENCES), *_RUNS, "common words"]
 
 
 def features(text: str) -> list[int]:
     """In the order of `NAMES`. None spans a place where chunks are cut, so chunks' features add up."""
     symbols = text.translate(_symbols).encode()
     runs = ((b"0" + symbols.translate(mask)).count(b"01") for mask in _MASKS)
-    return [*map(symbols.count, _PATTERNS), *runs]
+    return [*map(symbols.count, _PATTERNS), *runs, len(_COMMON_WORD.findall(text))]
 
 
 _ENGLISH = re.compile(r"\b(?:the|and|you|with|that|this|for|are|use|when|from|your|should|must)\b", re.IGNORECASE)
