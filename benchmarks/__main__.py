@@ -1,0 +1,23 @@
+import argparse
+import os
+import random
+import tempfile
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from benchmarks.measures import MEASURES
+from tests.support import references
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("names", nargs="*", help=f"some of: {', '.join(MEASURES)}")
+parser.add_argument("--corpus", type=Path, nargs="*", default=[], help="folders of real Markdown prompts to use")
+options = parser.parse_args()
+
+corpus = [path.read_text("utf-8", "replace") for folder in options.corpus for path in sorted(folder.rglob("*.md"))]
+references.encoding()  # This also points `ttok` and the plain script at rank files that need no download.
+with tempfile.TemporaryDirectory() as folder:
+    os.environ.update(TOKEN_LSP_OFFLINE="1", TOKEN_LSP_CACHE_DIR=folder)
+    print("| Measure | token-lsp | Baseline | Result | Target |\n|---|---|---|---|---|")
+    for name in options.names or MEASURES:
+        for row in MEASURES[name](Bench(Path(folder), corpus, random.Random(name))):
+            print(row, flush=True)

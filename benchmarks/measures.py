@@ -1,0 +1,147 @@
+"""One function for each measure."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.bench import Bench, Row, in_turns, ms, p95, ratio, timed
+from tests.support import references
+from tests.support.client import Client
+
+HERE = Path(__file__).parent
+KB, MB = 1000, 1_000_000
+CLAUDE = "claude-sonnet-4-5"
+
+
+def _keystrokes(bench: Bench, model: str, size: int, number: int) -> tuple[list[float], str, int]:
+    with bench.server(model) as client:
+        text = bench.text(size)
+        client.report(uri := client.open("a.prompt.md", text))
+        times, text = bench.type_in(client, uri, text, number)
+        return times, text, client.report(uri)["tokens"]
+
+
+def large(bench: Bench) -> Iterator[Row]:
+    times, text, tokens = _keystrokes(bench, "gpt-4o", MB, 300)
+    assert tokens == references.o200k(text)
+    encode = median(timed(lambda: references.o200k(text)) for _ in range(9))
+    yield ratio("Keystroke to final report, 1 MB, median; against one tiktoken encode", median(times), encode, 0.2)
+    yield ratio("The same, p95", p95(times), encode, 0.5)
+
+
+def claude(bench: Bench) -> Iterator[Row]:
+    times, text, tokens = _keystrokes(bench, CLAUDE, 100 * KB, 200)
+    count = references.claude("3.0")
+    assert tokens == count(text)
+    whole = median(timed(lambda: count(text)) for _ in range(3))
+    yield ratio("Keystroke, 100 KB, Claude; against one ctok count", median(times), whole, 0.03)
+
+
+def small(bench: Bench) -> Iterator[Row]:
+    text = bench.text(10 * KB)
+    with bench.server("gpt-4o") as client, Client(command=[sys.executable, HERE / "bare_server.py"]) as bare:
+        client.report(uri := client.open("a.prompt.md", text))
+
+        def typing() -> float:
+            nonlocal text
+            times, text = bench.type_in(client, uri, text, 50)
+            return median(times)
+
+        ours, trip = in_turns(typing, lambda: median(timed(lambda: bare.request("bare/ping", {})) for _ in range(50)), 9)
+    yield ratio("Keystroke, 10 KB; against a bare pygls round trip", ours, trip, 5)
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    path = bench.folder / "start.prompt.md"
+    path.write_text(text := bench.text(30 * KB), encoding="utf-8")
+
+    def first_count() -> float:
+        started = time.perf_counter()
+        with bench.server("gpt-4o") as client:
+            assert client.report(client.open(path.name, text))["method"] == "exact"
+            return time.perf_counter() - started
+
+    def ttok() -> float:
+        return bench.run("ttok", "-m", "gpt-4o", "-i", path)
+
+    yield ratio("Spawn to first exact count, 30 KB; against `ttok`", *in_turns(first_count, ttok, 11), 1.3)
+    times = in_turns(lambda: bench.run("token-lsp", "count", "-m", "gpt-4o", path), ttok, 11)
+    yield ratio("`token-lsp count`, 30 KB; against `ttok`", *times, 0.9)
+
+
+def check(bench: Bench) -> Iterator[Row]:
+    folder = bench.files(1500, 10 * KB, "gpt-4o")
+    script = (sys.executable, HERE / "plain_script.py", folder)
+    times = in_turns(lambda: bench.run("token-lsp", "check", folder), lambda: bench.run(*script), 3)
+    yield ratio("`token-lsp check`, 1,500 files, 15 MB; against a tiktoken script", *times, 1.5)
+
+
+def cache(bench: Bench) -> Iterator[Row]:
+    folder = bench.files(200, 10 * KB, CLAUDE)
+    os.environ["TOKEN_LSP_CACHE_DIR"] = tempfile.mkdtemp(dir=bench.folder)
+    first, second = (bench.run("token-lsp", "check", folder) for _ in range(2))
+    yield ratio("A second `check` of 2 MB for Claude; against the first", second, first, 0.2)
+
+
+def busy(bench: Bench) -> Iterator[Row]:
+    with bench.server(CLAUDE) as client:
+        small_text = bench.text(5 * KB)
+        client.report(other := client.open("other.prompt.md", small_text))
+        uri = client.open("large.prompt.md", bench.text(MB))
+        final = client.ask("tokenLsp/report", {"textDocument": {"uri": uri}})
+        interim = client.ask("textDocument/codeLens", {"textDocument": {"uri": uri}})
+        times = []
+        while final not in client.replies:
+            times.append(timed(lambda: client.hover(other, bench.chance.randrange(small_text.count("\n")))))
+            time.sleep(0.02)
+        assert client.reply(interim)["result"][0]["command"]["title"].startswith("≈")
+        assert list(client.replies).index(interim) < list(client.replies).index(final)
+    slowest = p95(times)
+    yield Row("Hover in another file while 1 MB is first counted for Claude, p95", ms(slowest), "", slowest * 1000, 100, "ms")
+
+
+def _memory(client: Client) -> float:
+    process = psutil.Process(client.process.pid)
+    return sum(one.memory_info().rss for one in (process, *process.children(recursive=True))) / MB
+
+
+def growth(bench: Bench) -> Iterator[Row]:
+    def opened(size: int) -> tuple[float, float, float]:
+        with bench.server("gpt-4o") as client:
+            client.report(client.open("warm.prompt.md", "Hello"))
+            text, idle = bench.text(size), _memory(client)
+            first = timed(lambda: client.report(client.open("a.prompt.md", text)))
+            used = _memory(client) - idle
+            return first, median(bench.type_in(client, (bench.folder / "a.prompt.md").as_uri(), text, 20)[0]), used
+
+    runs = [(opened(MB), opened(10 * MB)) for _ in range(3)]
+    one, ten = ([median(run[size][figure] for run in runs) for figure in range(3)] for size in range(2))
+    yield ratio("First count, 10 MB; against 1 MB", ten[0], one[0], 12)
+    yield ratio("Keystroke, 10 MB; against 1 MB", ten[1], one[1], 12)
+    yield Row("Memory above idle, 10 MB; against 1 MB", f"{ten[2]:.0f} MB", f"{one[2]:.0f} MB", ten[2] / one[2], 12)
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    with bench.server("gpt-4o") as client:
+        text = bench.text(MB)
+        client.report(uri := client.open("a.prompt.md", text))
+        readings = []
+        for _ in range(10):
+            text = bench.type_in(client, uri, text, 1000)[1]
+            for number in range(100):
+                client.report(other := client.open(f"{len(readings)}-{number}.prompt.md", bench.text(10 * KB)))
+                client.close(other)
+            client.received.clear()
+            readings.append(_memory(client))
+    yield Row("Memory with 1 MB open, at most", f"{max(readings):.0f} MB", "", max(readings), 200, "MB")
+    first, last = readings[0], readings[-1]
+    yield Row("After 10,000 edits and 1,000 opens; against after a tenth", f"{last:.0f} MB", f"{first:.0f} MB", last / first, 1.1)
+
+
+MEASURES = {one.__name__: one for one in (large, claude, small, start, check, cache, busy, growth, memory)}

@@ -1,0 +1,31 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import ROOT
+from tests.support.references import o200k
+
+
+@pytest.fixture
+def workspace(project):
+    """A copy of the examples."""
+    shutil.copytree(ROOT / "examples", project.root, dirs_exist_ok=True)
+    return project.root
+
+
+@pytest.fixture
+def headline(workspace):
+    """What the first line of support.prompt.md should show."""
+    body = (workspace / "support.prompt.md").read_text(encoding="utf-8").split("---\n")[2]
+    return f"{o200k(body) + o200k((workspace / 'tone.md').read_text(encoding='utf-8'))} / 400 tokens · gpt-4o"
+
+
+@pytest.fixture
+def editor_env(tmp_path):
+    """The server is on PATH, and the user's own editor settings are out of sight."""
+    homes = {f"XDG_{name}_HOME": str(tmp_path / name.lower()) for name in ("CONFIG", "DATA", "STATE", "CACHE")}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return os.environ | homes | {"PATH": path, "LC_ALL": "C.UTF-8"}

@@ -1,0 +1,53 @@
+-- Uses Neovim as a person would, and prints what it shows as JSON.
+vim.opt.runtimepath:prepend(arg[1])
+vim.cmd.runtime('plugin/token_lsp.lua')
+vim.lsp.enable('token_lsp')
+
+local function wait(what, check)
+  local found
+  assert(vim.wait(60000, function() found = check() return found end, 20), 'never saw ' .. what)
+  return found
+end
+
+local function hints()
+  local found = vim.lsp.inlay_hint.get({ bufnr = 0 })
+  return #found > 0 and vim.tbl_map(function(hint) return hint.inlay_hint.label end, found)
+end
+
+local function status_with(pattern)
+  return wait('the status line', function()
+    local status = require('token_lsp').statusline()
+    return status:match(pattern) and status
+  end)
+end
+
+local seen = {}
+vim.cmd.edit('support.prompt.md')
+seen.hints = wait('hints', hints)
+seen.status = status_with('tokens')
+
+vim.lsp.buf.hover()
+local hover = wait('a hover', function() return vim.b.lsp_floating_preview end)
+seen.hover = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(hover), 0, -1, true), '\n')
+
+vim.api.nvim_feedkeys(vim.keycode('Go' .. ('ñu 😀 word '):rep(80) .. '<Esc>'), 'x', false)
+local problem = wait('the error', function() return vim.diagnostic.get(0)[1] end)
+seen.error = { problem.code, problem.severity, problem.lnum + 1 == vim.fn.line('$') }
+seen.status_over = status_with('^[4-9]%d%d ')
+vim.api.nvim_feedkeys('dd', 'x', false)
+wait('the error clear', function() return #vim.diagnostic.get(0) == 0 end)
+status_with('^' .. vim.pesc(seen.status))
+
+vim.notify = function(message) seen.range = message end
+vim.cmd('6TokenCount')
+wait('the count of a range', function() return seen.range end)
+
+vim.cmd.edit('triage.prompty')
+seen.prompty = wait('hints in Prompty', hints)
+
+vim.cmd.checkhealth('token_lsp')
+seen.health = wait('health', function()
+  local text = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n')
+  return text:match('Versions') and text
+end)
+io.stdout:write(vim.json.encode(seen))

@@ -1,0 +1,46 @@
+import shutil
+import subprocess
+import tempfile
+import time
+
+from tests.support.client import eventually
+from tests.support.project import ROOT
+from tests.support.references import missing
+
+
+def test_helix(workspace, headline, editor_env):
+    program = (shutil.which("tmux") and shutil.which("hx")) or missing("Helix or tmux is not installed")
+    shutil.copytree(ROOT / "editors/helix", f"{editor_env['XDG_CONFIG_HOME']}/helix")
+    with tempfile.TemporaryDirectory() as folder:  # A socket's path must be short.
+
+        def tmux(*arguments):
+            command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/socket", *arguments]
+            return subprocess.run(command, cwd=workspace, env=editor_env, capture_output=True, check=True).stdout.decode()
+
+        def screen_with(text):
+            screen = tmux("capture-pane", "-p")
+            return text in screen and screen
+
+        def shows(text, after_keys):
+            def look():
+                tmux("send-keys", *after_keys)
+                time.sleep(0.6)  # Helix asks for hints only in the pause after a key.
+                return screen_with(text)
+
+            return eventually(look)
+
+        tmux("new-session", "-d", "-x", "160", "-y", "50", program, "support.prompt.md")
+        try:
+            eventually(lambda: screen_with("# Role"))
+            assert "tokens · " in shows(headline, ["g", "g"]).splitlines()[5]
+            tmux("send-keys", "Space", "k")
+            hover = eventually(lambda: screen_with("Context limit: 128,000"))
+            assert "**" not in hover and "\\" not in hover
+            tmux("send-keys", "g", "e", "o", "word " * 300)
+            tmux("send-keys", "Escape")
+            eventually(lambda: screen_with("NOR"))
+            shows("over the budget of 400", ["g", "h"])
+            tmux("send-keys", ":open triage.prompty", "Enter")
+            shows("tokens · gpt-4o-mini", ["g", "g"])
+        finally:
+            tmux("kill-server")
