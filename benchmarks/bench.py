@@ -70,9 +70,9 @@ class Bench:
             length += len(parts[-1])
         return "\n".join(parts)
 
-    def server(self, model: str) -> Client:
-        """With an empty cache, so that no count is remembered from another measure."""
-        env = {"TOKEN_LSP_CACHE_DIR": tempfile.mkdtemp(dir=self.folder)}
+    def server(self, model: str, cache: Path | None = None) -> Client:
+        """By default with an empty cache, so that no count is remembered from another measure."""
+        env = {"TOKEN_LSP_CACHE_DIR": str(cache or tempfile.mkdtemp(dir=self.folder))}
         command = [shutil.which("token-lsp", path=PROGRAMS), "serve"]
         return Client(self.folder, env=env, command=command, initializationOptions={"model": model})
 

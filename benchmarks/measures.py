@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -19,27 +19,30 @@ KB, MB = 1000, 1_000_000
 CLAUDE = "claude-sonnet-4-5"
 
 
-def _keystrokes(bench: Bench, model: str, size: int, number: int) -> tuple[list[float], str, int]:
+def _typing(bench: Bench, model: str, size: int, reference: Callable[[str], int]) -> tuple[list[float], float]:
+    """Keystrokes in turns with the reference's count of the whole text, which also checks ours."""
+    times, whole = [], []
     with bench.server(model) as client:
         text = bench.text(size)
         client.report(uri := client.open("a.prompt.md", text))
-        times, text = bench.type_in(client, uri, text, number)
-        return times, text, client.report(uri)["tokens"]
+        for _ in range(15):
+            more, text = bench.type_in(client, uri, text, 20)
+            times += more
+            started = time.perf_counter()
+            expected = reference(text)
+            whole.append(time.perf_counter() - started)
+            assert client.report(uri)["tokens"] == expected
+    return times, median(whole)
 
 
 def large(bench: Bench) -> Iterator[Row]:
-    times, text, tokens = _keystrokes(bench, "gpt-4o", MB, 300)
-    assert tokens == references.o200k(text)
-    encode = median(timed(lambda: references.o200k(text)) for _ in range(9))
+    times, encode = _typing(bench, "gpt-4o", MB, references.o200k)
     yield ratio("Keystroke to final report, 1 MB, median; against one tiktoken encode", median(times), encode, 0.2)
     yield ratio("The same, p95", p95(times), encode, 0.5)
 
 
 def claude(bench: Bench) -> Iterator[Row]:
-    times, text, tokens = _keystrokes(bench, CLAUDE, 100 * KB, 200)
-    count = references.claude("3.0")
-    assert tokens == count(text)
-    whole = median(timed(lambda: count(text)) for _ in range(3))
+    times, whole = _typing(bench, CLAUDE, 100 * KB, references.claude("3.0"))
     yield ratio("Keystroke, 100 KB, Claude; against one ctok count", median(times), whole, 0.03)
 
 
@@ -53,7 +56,9 @@ def small(bench: Bench) -> Iterator[Row]:
             times, text = bench.type_in(client, uri, text, 50)
             return median(times)
 
-        ours, trip = in_turns(typing, lambda: median(timed(lambda: bare.request("bare/ping", {})) for _ in range(50)), 9)
+        ours, trip = in_turns(
+            typing, lambda: median(timed(lambda: bare.request("bare/ping", {})) for _ in range(50)), 9
+        )
     yield ratio("Keystroke, 10 KB; against a bare pygls round trip", ours, trip, 5)
 
 
@@ -61,9 +66,9 @@ def start(bench: Bench) -> Iterator[Row]:
     path = bench.folder / "start.prompt.md"
     path.write_text(text := bench.text(30 * KB), encoding="utf-8")
 
-    def first_count() -> float:
+    def first_count(cache: Path | None = bench.folder) -> float:
         started = time.perf_counter()
-        with bench.server("gpt-4o") as client:
+        with bench.server("gpt-4o", cache) as client:
             assert client.report(client.open(path.name, text))["method"] == "exact"
             return time.perf_counter() - started
 
@@ -71,6 +76,8 @@ def start(bench: Bench) -> Iterator[Row]:
         return bench.run("ttok", "-m", "gpt-4o", "-i", path)
 
     yield ratio("Spawn to first exact count, 30 KB; against `ttok`", *in_turns(first_count, ttok, 11), 1.3)
+    times = in_turns(lambda: first_count(None), ttok, 11)
+    yield ratio("The same on the very first run, with an empty cache", *times, 1.3)
     times = in_turns(lambda: bench.run("token-lsp", "count", "-m", "gpt-4o", path), ttok, 11)
     yield ratio("`token-lsp count`, 30 KB; against `ttok`", *times, 0.9)
 
@@ -103,7 +110,9 @@ def busy(bench: Bench) -> Iterator[Row]:
         assert client.reply(interim)["result"][0]["command"]["title"].startswith("≈")
         assert list(client.replies).index(interim) < list(client.replies).index(final)
     slowest = p95(times)
-    yield Row("Hover in another file while 1 MB is first counted for Claude, p95", ms(slowest), "", slowest * 1000, 100, "ms")
+    yield Row(
+        "Hover in another file while 1 MB is first counted for Claude, p95", ms(slowest), "", slowest * 1000, 100, "ms"
+    )
 
 
 def _memory(client: Client) -> float:
@@ -141,7 +150,13 @@ def memory(bench: Bench) -> Iterator[Row]:
             readings.append(_memory(client))
     yield Row("Memory with 1 MB open, at most", f"{max(readings):.0f} MB", "", max(readings), 200, "MB")
     first, last = readings[0], readings[-1]
-    yield Row("After 10,000 edits and 1,000 opens; against after a tenth", f"{last:.0f} MB", f"{first:.0f} MB", last / first, 1.1)
+    yield Row(
+        "After 10,000 edits and 1,000 opens; against after a tenth",
+        f"{last:.0f} MB",
+        f"{first:.0f} MB",
+        last / first,
+        1.1,
+    )
 
 
 MEASURES = {one.__name__: one for one in (large, claude, small, start, check, cache, busy, growth, memory)}

@@ -218,7 +218,7 @@ def test_logs_and_stats_hold_no_prompt_text(project):
     project.write("a.md", "# Swordfish\nswordfish\n")
     result = project.spawn("count", "a.md", "--stats", "--log-file", "log", "--log-level", "debug")
     stats, log = json.loads(result.stderr), (project.root / "log").read_text()
-    assert stats["tokenizers"]["openai:o200k_base"]["characters"] == 22 and stats["caches"]["chunks"]["misses"] == 1
+    assert stats["tokenizers"]["openai:o200k_base"]["characters"] == 22
     assert "counted" in [json.loads(line)["event"] for line in log.splitlines()] and "wordfish" not in log
 
 

@@ -73,6 +73,7 @@ def test_an_edited_layout_has_the_sections_of_a_fresh_one():
 def test_an_edit_makes_few_new_chunks():
     chance = random.Random(1)
     layout = Layout(texts.prompt(chance, 200_000))
+    assert len(layout.chunks) > 400
     for _ in range(50):
         at = chance.randrange(len(layout.text))
         edited = layout.edited(layout.text[:at] + "x" + layout.text[at:])

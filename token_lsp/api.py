@@ -37,7 +37,7 @@ def count_many(
     counts = []
     for text in texts:
         document = pipeline.prepare(_checked(text), None)
-        result = measure(document).count
+        result = measure(document, with_sections=False).count
         if document.problems or result is None:
             raise ValueError(document.problems[0].message)
         counts.append(result)

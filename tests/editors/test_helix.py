@@ -15,7 +15,9 @@ def test_helix(workspace, headline, editor_env):
 
         def tmux(*arguments):
             command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/socket", *arguments]
-            return subprocess.run(command, cwd=workspace, env=editor_env, capture_output=True, check=True).stdout.decode()
+            return subprocess.run(
+                command, cwd=workspace, env=editor_env, capture_output=True, check=True
+            ).stdout.decode()
 
         def screen_with(text):
             screen = tmux("capture-pane", "-p")

@@ -25,28 +25,32 @@ class Meter:
     may_wait: Callable[[], bool]  # Asked before each slow step.
 
     def prepare(self, layouts: Iterable[Layout]) -> None:
-        """Counts in few large batches what `total` will need."""
+        """Counts what `total` will need, in few large batches."""
         key = self.tokenizer.count_batch
-        missing = [layout for layout in layouts if key not in layout.totals]
-        if self._adds_up:
-            self.weights([chunk for layout in missing for chunk in layout.chunks])
-        elif missing := [layout for layout in missing if layout.text]:
-            for layout, tokens in zip(missing, self._count([layout.text for layout in missing]), strict=True):
+        missing = [layout for layout in layouts if key not in layout.totals and layout.text]
+        by_chunks = [layout for layout in missing if self._is_by_chunks(layout)]
+        if len(by_chunks) > 1:
+            self.weights([chunk for layout in by_chunks for chunk in layout.chunks])
+        for layout in by_chunks:
+            layout.totals[key] = self.tokenizer.whole_tokens(sum(layout.column(key, self.weights)))
+        if whole := [layout for layout in missing if key not in layout.totals]:
+            for layout, tokens in zip(whole, self._count([layout.text for layout in whole]), strict=True):
                 layout.totals[key] = tokens
 
+    def _is_by_chunks(self, layout: Layout) -> bool:
+        is_quicker_whole = self.tokenizer.instant and self.tokenizer.unit == 1 and not layout.is_cut
+        return self._adds_up and not is_quicker_whole
+
     def total(self, layout: Layout) -> int:
-        key = self.tokenizer.count_batch
-        if self._adds_up and key not in layout.totals:
-            layout.totals[key] = self.tokenizer.whole_tokens(sum(self.weights(layout.chunks)))
-        self.prepare([layout])
-        return layout.totals.get(key, 0)
+        """Of a layout that was prepared."""
+        return layout.totals[self.tokenizer.count_batch] if layout.text else 0
 
     def running(self, layout: Layout) -> tuple[list[int], bool]:
         """The tokens before each chunk and in all, and whether those are only shares of the total."""
         total = self.total(layout)
         if len(layout.chunks) < 2:
             return [0, total][: len(layout.chunks) + 1], False
-        running = [0, *accumulate(self.weights(layout.chunks))]
+        running = [0, *accumulate(layout.column(self.tokenizer.count_batch, self.weights))]
         if running[-1] == total and self.tokenizer.chunking is not Chunking.WHOLE:
             return running, False
         return scaled(running, total), not self._adds_up
@@ -57,11 +61,9 @@ class Meter:
             return Meter(estimate(None, ""), self.may_wait).weights(chunks)
         key = self.tokenizer.count_batch
         missing = [chunk for chunk in chunks if key not in chunk.memo]
-        if missing:
-            for part in _slices(missing):
-                for chunk, weight in zip(part, self._weigh(part), strict=True):
-                    chunk.memo[key] = weight
-            stats.looked_up("chunks", len(chunks) - len(missing), len(missing))
+        for part in _slices(missing):
+            for chunk, weight in zip(part, self._weigh(part), strict=True):
+                chunk.memo[key] = weight
         return [chunk.memo[key] for chunk in chunks]
 
     @property

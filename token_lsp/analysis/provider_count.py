@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from token_lsp.analysis.measure import counted, judged
+from token_lsp.analysis.measure import completed
 from token_lsp.analysis.meter import Meter
 from token_lsp.analysis.overhead import Overhead
 from token_lsp.analysis.report import Report
@@ -28,8 +28,7 @@ def with_provider_count(report: Report) -> Report:
     tally = Tally(prompt, Meter(report.tokenizer, lambda: True))
     tally.rescale(tokens)
     count = Count(tokens, tokens, tokens, "provider", provider.profile, bool(provider.caveat), provider.caveat)
-    local = counted(report.document, report.target, prompt, report.tokenizer, tally)
-    return judged(replace(local, count=count, overhead=overhead, provider=provider.name), tally)
+    return completed(replace(report, count=count, overhead=overhead, provider=provider.name), tally)
 
 
 def _messages(prompt: Prompt) -> list[Message]:

@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, repeat
 from operator import add
 from typing import NamedTuple
 
 from token_lsp.analysis.meter import Meter, scaled
 from token_lsp.prompts.outline import SectionKind, outline_of
-from token_lsp.prompts.prompt import Include, Passage, Prompt
+from token_lsp.prompts.prompt import Passage, Prompt
 
 
 class Section(NamedTuple):
@@ -31,25 +32,31 @@ class _Part:
 
 class Tally:
     def __init__(self, prompt: Prompt, meter: Meter) -> None:
-        self._meter = meter
+        self._prompt, self._meter = prompt, meter
         layouts = [passage.layout for passage in prompt.passages]
-        meter.prepare({*layouts, *(layout for include in prompt.includes for layout in include.texts)})
-        self.texts = [layout.text for layout in layouts]
-        self.texts += {layout.text for include in prompt.includes for layout in include.texts}
-        measured = [meter.running(layout) for layout in layouts]
-        self.parts_are_shares = any(is_share for _, is_share in measured)
-        self._parts = [_Part(passage, running) for passage, (running, _) in zip(prompt.passages, measured, strict=True)]
+        included = {layout: None for include in prompt.includes for layout in include.texts}
+        meter.prepare({*layouts, *included})
+        self.texts = [layout.text for layout in (*layouts, *included)]
         self.includes = [
             (include, sum(meter.total(layout) * times for layout, times in include.texts.items()))
             for include in prompt.includes
         ]
-        self._attach([(include, tokens) for include, tokens in self.includes if not include.is_spliced])
-        self.tokens = sum(part.running[-1] for part in self._parts)
+        has_text = any(layout.text for layout in layouts)
+        self._attached = [(include, tokens) for include, tokens in self.includes if has_text and not include.is_spliced]
+        self.tokens = sum(map(meter.total, layouts)) + sum(tokens for _, tokens in self._attached)
+        self.parts_are_shares = False  # Known once the sections have been asked for.
 
-    def _attach(self, includes: list[tuple[Include, int]]) -> None:
-        parts = [part for part in self._parts if part.passage.layout.chunks]
+    @cached_property
+    def _parts(self) -> list[_Part]:
+        measured = [(passage, *self._meter.running(passage.layout)) for passage in self._prompt.passages]
+        self.parts_are_shares = any(is_share for _, _, is_share in measured)
+        parts = [_Part(passage, running) for passage, running, _ in measured]
+        self._attach([part for part in parts if part.passage.layout.text])
+        return parts
+
+    def _attach(self, parts: list[_Part]) -> None:
         starts = [part.passage.lines.source(0) for part in parts]
-        for include, tokens in includes if parts else ():
+        for include, tokens in self._attached:
             part = parts[max(bisect_right(starts, include.line) - 1, 0)]
             part.attached[part.passage.lines.sent(include.line)] += tokens
         for part in parts:

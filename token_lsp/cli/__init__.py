@@ -1,24 +1,34 @@
 """The command line: arguments and output formats. The work is done by the pipeline that the server uses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
+from contextlib import suppress
+from importlib import import_module
 
 import click
 
-from token_lsp.cli import check, count, doctor, fetch, models, serve, trim
 from token_lsp.version import __version__
-from token_lsp.workers.pool import stop_all
+
+_COMMANDS = ["serve", "count", "check", "trim", "models", "fetch", "doctor"]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    """Each command is the `command` of its own module, which is imported only if it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="token-lsp")
 def cli() -> None:
     """Token counts and budgets for LLM prompts and agent files."""
-
-
-for module in (serve, count, check, trim, models, fetch, doctor):
-    cli.add_command(module.command)
 
 
 def main() -> None:
@@ -27,10 +37,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # `≈` must survive a pipe on Windows.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.disable()  # A command keeps nearly all that it makes, so collecting would only cost time. `serve` undoes this.
     try:
         cli(prog_name="token-lsp")
     except SystemExit as exit_:
-        if isinstance(exit_.__context__, click.Abort):  # Ctrl-C does not wait for counts that are running.
-            stop_all()
-            os._exit(130)
-        raise
+        # At once: without freeing every object, and after Ctrl-C without waiting for counts that are running.
+        atexit._run_exitfuncs()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(exit_.code if isinstance(exit_.code, int) else 1)

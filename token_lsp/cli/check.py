@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from token_lsp.analysis.document import Document
 from token_lsp.analysis.measure import measure
 from token_lsp.analysis.report import Report
 from token_lsp.analysis.target import bad_setting
@@ -49,8 +50,8 @@ def command(
     found = inputs.find(paths or ["."])
     revisions = _revisions(since, found, inputs) if since else {}
 
-    def check(item: Input) -> Result:
-        report = measure(item.prepare())
+    def check(item: Input, document: Document) -> Result:
+        report = measure(document, with_sections=output == "json")
         if not since or not report.count:
             return Result(item.name, report)
         change = change_since(since, revisions[item.pipeline.files.root], item.pipeline, report)
@@ -58,7 +59,7 @@ def command(
             report = replace(report, diagnostics=[excess, *report.diagnostics])
         return Result(item.name, report, change)
 
-    results = inputs.map(check, found)
+    results = inputs.map(check, found, always_waits=bool(since))
     results += _unseen_mistakes(inputs, results)
     import_module(f"token_lsp.cli.output.{output}").write(results)
     failing = {"error", "warning"} if strict else {"error"}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from token_lsp.analysis.document import Document
 from token_lsp.analysis.measure import measure
 from token_lsp.analysis.report import Report
 from token_lsp.cli import terminal
@@ -51,16 +52,15 @@ def command(
         _count_agent(agent, folder, inputs, output)
         return
 
-    def count(item: Input) -> list[Result]:
-        document = item.prepare()
+    def count(item: Input, document: Document) -> list[Result]:
         documents = [document.for_model(model) for model in models] if len(models) > 1 else [document]
-        reports = [measure(document) for document in documents]
+        reports = [measure(document, with_sections=sections or output == "json") for document in documents]
         return [Result(item.name, _ask_provider(item.name, report) if provider else report) for report in reports]
 
     if len(models) > 1 and flags["tokenizer"]:
         raise click.UsageError("--tokenizer would give every --model the same count. Use one or the other.")
     found = inputs.find(paths or ["-" if _is_piped() else "."])
-    files = inputs.map(count, found)
+    files = inputs.map(count, found, always_waits=provider or len(models) > 1)
     results = [result for results in files for result in results]
     if output == "json":
         json.write(results)

@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from token_lsp.analysis.document import Document
+from token_lsp.analysis.measure import is_instant
 from token_lsp.cli import terminal
 from token_lsp.files import Files, Unreadable, read_file, repository_of
 from token_lsp.monitoring import log_failure
@@ -18,10 +20,11 @@ from token_lsp.prompts.format import Format
 from token_lsp.settings.layers import Layer
 from token_lsp.settings.project_file import find_project_file
 from token_lsp.text import MAX_DOCUMENT_BYTES, NotText, TooLarge, decode
+from token_lsp.workers.pool import CORES
 
 T = TypeVar("T")
 
-_THREADS = 4  # They mostly wait: for worker processes, for git, or for a provider.
+_THREADS = max(CORES, 4)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Input:
     pipeline: Pipeline
     was_found: bool = False  # By a walk, not named.
 
-    def read(self) -> str:
+    @cached_property
+    def text(self) -> str:
         if self.path:
             return walk.read_found(self.path, self.pipeline) if self.was_found else read_file(self.path)
         try:
@@ -41,7 +45,7 @@ class Input:
 
     def prepare(self) -> Document:
         try:
-            return self.pipeline.prepare(self.read(), self.path)
+            return self.pipeline.prepare(self.text, self.path)
         except TooLarge as limit:
             return self.pipeline.prepare(limit, self.path)
 
@@ -100,27 +104,39 @@ class Inputs:
     def _repository_of(self, folder: Path, pipeline: Pipeline) -> Path | None:
         return pipeline.files.remember(("repository", folder), lambda: repository_of(folder))
 
-    def map(self, work: Callable[[Input], T], inputs: Sequence[Input]) -> list[T]:
-        """In parallel, and in order."""
+    def map(
+        self, work: Callable[[Input, Document], T], inputs: Sequence[Input], *, always_waits: bool = False
+    ) -> list[T]:
+        """In order. Work that waits for other processes runs in parallel; the rest would only contend."""
+        threads = ThreadPoolExecutor(_THREADS)
         with terminal.progress(len(inputs)) as advance:
 
-            def attempt(item: Input) -> T | Unreadable:
-                try:
-                    return work(item)
-                except Unreadable as cause:
-                    return cause
-                except Exception as error:
-                    log_failure("count failed", error)
-                    return Unreadable(f"token-lsp failed on this file ({type(error).__name__})")
-                finally:
-                    advance()
+            def finish(item: Input, document: Document) -> T | Unreadable:
+                result = _attempt(lambda: work(item, document))
+                advance()
+                return result
 
-            threads = ThreadPoolExecutor(_THREADS)
+            def start(item: Input) -> T | Unreadable | Future[T | Unreadable]:
+                document = item.prepare()
+                is_quick = not always_waits and is_instant(document)
+                return finish(item, document) if is_quick else threads.submit(finish, item, document)
+
             try:
-                results = list(threads.map(attempt, inputs) if len(inputs) > 1 else map(attempt, inputs))
+                started = [_attempt(partial(start, item)) for item in inputs]
+                results = [one.result() if isinstance(one, Future) else one for one in started]
             finally:
                 threads.shutdown(wait=False, cancel_futures=True)
         for item, result in zip(inputs, results, strict=True):
             if isinstance(result, Unreadable):
                 self.fail(item.name, result)
         return [result for result in results if not isinstance(result, Unreadable)]
+
+
+def _attempt(work: Callable[[], T]) -> T | Unreadable:
+    try:
+        return work()
+    except Unreadable as cause:
+        return cause
+    except Exception as error:
+        log_failure("count failed", error)
+        return Unreadable(f"token-lsp failed on this file ({type(error).__name__})")

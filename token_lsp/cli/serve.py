@@ -1,7 +1,5 @@
 """`token-lsp serve`"""
 
-import gc
-
 import click
 
 from token_lsp.cli.options import monitoring_options
@@ -13,7 +11,6 @@ from token_lsp.cli.options import monitoring_options
 @monitoring_options
 def command() -> None:
     """Run the language server on standard input and output."""
-    gc.disable()  # Importing the protocol's types makes no garbage, and start-up is felt. `serve` undoes this.
     from token_lsp.lsp.server import serve
 
     serve()

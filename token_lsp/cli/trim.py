@@ -5,13 +5,13 @@ import sys
 
 import click
 
+from token_lsp.analysis.document import Document
 from token_lsp.analysis.measure import measure
 from token_lsp.analysis.trim import Trimmed
 from token_lsp.cli import terminal
 from token_lsp.cli.inputs import Input, Inputs
 from token_lsp.cli.options import flags_layer, monitoring_options, tokenizer_options
 from token_lsp.files import Unreadable
-from token_lsp.text import TooLarge
 
 
 @click.command("trim")
@@ -39,12 +39,10 @@ def command(file: str, **flags: object) -> None:
     sys.exit(2 if inputs.failed else 0)
 
 
-def _trim(item: Input) -> Trimmed:
-    try:
-        text = item.read()
-    except TooLarge as limit:
-        raise Unreadable(f"[too-large] {limit}") from None
-    return item.pipeline.trim(text, measure(item.pipeline.prepare(text, item.path)))
+def _trim(item: Input, document: Document) -> Trimmed:
+    if document.prompt is None:
+        raise Unreadable(f"[too-large] {document.problems[-1].message}")
+    return item.pipeline.trim(item.text, measure(document))
 
 
 def _is_standard_output(file: str) -> bool:

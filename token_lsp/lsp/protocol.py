@@ -6,6 +6,7 @@ from collections.abc import Generator
 from typing import Any
 
 import attrs
+import orjson
 from cattrs import Converter
 from lsprotocol import converters, types
 from pygls.lsp.server import LanguageServer
@@ -62,6 +63,16 @@ class Protocol(LanguageServerProtocol):
         # From inside a container, the client's process cannot be seen.
         self._client_process = params.process_id if _is_running(params.process_id) else None
         return result
+
+    def _send_data(self, data: Any) -> None:
+        """Python's own encoder would take a third of a keystroke's time in a large file."""
+        try:
+            body = orjson.dumps(data, default=self._serialize_message)
+        except TypeError:  # It has a lone surrogate, which only Python's encoder writes.
+            super()._send_data(data)
+        else:
+            assert self.writer
+            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
     def client_has_died(self) -> bool:
         """One that crashes may leave our input open, held by another of its children."""

@@ -27,6 +27,7 @@ def serve() -> NoReturn:
     os.dup2(2, 1)
     sys.setswitchinterval(0.001)  # A thread that is counting must not keep a hover waiting.
     gc.freeze()  # Or each full collection would walk the protocol's types, in the middle of a keystroke.
+    gc.set_threshold(50_000)  # A large report is thousands of short-lived objects, with no cycles.
     gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: _leave(1))
     server = LanguageServer("token-lsp", __version__, protocol_cls=Protocol, converter_factory=converter)

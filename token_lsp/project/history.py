@@ -141,4 +141,4 @@ def change_since(revision: str, old_files: Revision, pipeline: Pipeline, report:
     in_front_matter = "front-matter" in (t.model_layer.origin.source for t in (old.targets[0], report.target))
     if report.target.wanted.tokenizer or not in_front_matter:
         old = replace(old, targets=[report.target])
-    return Change(revision, measure(replace(old, is_prompt=False)), report)
+    return Change(revision, measure(replace(old, is_prompt=False), with_sections=False), report)

@@ -2,14 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from token_lsp.monitoring import stats
 from token_lsp.prompts.chunks import REACH, Chunk, cut
 from token_lsp.prompts.outline import Outline, outline_of
+
+T = TypeVar("T")
 
 _IDENTITY = attrgetter("text", "context", "mark")
 _STRUCTURE = attrgetter("mark", "closes")
@@ -22,20 +25,37 @@ class Found(NamedTuple):
 
 
 class Layout:
-    def __init__(self, text: str, chunks: list[Chunk] | None = None) -> None:
+    def __init__(self, text: str) -> None:
         self.text = text
-        self.chunks = cut(text, 0, len(text)) if chunks is None else chunks
-        self.totals: dict[object, int] = {}  # For tokenizers that count the whole text in one piece.
+        self.totals: dict[object, int] = {}  # By tokenizer.
+        self._columns: dict[object, list[Any]] = {}
+        self._inherited: dict[object, tuple[list[Any], list[Any]]] = {}  # Each column, before and after an edit.
+
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        return cut(self.text, 0, len(self.text))
+
+    @property
+    def is_cut(self) -> bool:
+        """`check` can judge most files without ever cutting them."""
+        return "chunks" in vars(self)
+
+    def column(self, key: object, of: Callable[[list[Chunk]], list[T]]) -> list[T]:
+        """A value for each chunk. `of` is asked only about those near the last edit."""
+        if key not in self._columns:
+            before, after = self._inherited.get(key, ([], []))
+            self._columns[key] = before + of(self.chunks[len(before) : len(self.chunks) - len(after)]) + after
+        return self._columns[key]
 
     @cached_property
     def offsets(self) -> list[int]:
         """Where each chunk starts, and where the last one ends."""
-        return [0, *accumulate([len(chunk.text) for chunk in self.chunks])]
+        return [0, *accumulate(self.column("length", lambda chunks: [len(chunk.text) for chunk in chunks]))]
 
     @cached_property
     def lines(self) -> list[int]:
         """The same, in lines."""
-        return [0, *accumulate([chunk.newlines for chunk in self.chunks])]
+        return [0, *accumulate(self.column("newlines", lambda chunks: [chunk.newlines for chunk in chunks]))]
 
     @cached_property
     def outline(self) -> Outline:
@@ -50,22 +70,22 @@ class Layout:
 
     def find(self, pattern: re.Pattern[str], *, in_code: bool) -> Iterator[Found]:
         """The matches that have a named group. A pattern can so pass over text, such as inline code."""
-        for chunk in [chunk for chunk in self.chunks if pattern.pattern not in chunk.memo]:
-            chunk.memo[pattern.pattern] = tuple(_matches(pattern, chunk.text))
-        key = pattern.pattern
-        hits = [index for index, chunk in enumerate(self.chunks) if chunk.memo[key]]
+        if not self.is_cut and not any(_matches(pattern, self.text)):
+            return
+        matches = self.column(pattern, lambda chunks: [tuple(_matches(pattern, chunk.text)) for chunk in chunks])
+        hits = list(compress(count(), matches))
         if hits and not in_code:
             code = {index for first, end in self.outline.code_blocks.items() for index in range(first, end)}
             hits = [index for index in hits if index not in code]
         for index in hits:
-            for line, match in self.chunks[index].memo[key]:
+            for line, match in matches[index]:
                 yield Found(self.lines[index] + line, self.offsets[index] + match.start(), match)
 
     def edited(self, text: str) -> "Layout":
         old = self.text
         if text == old:
             return self
-        if not old or not text:
+        if not (old and text and self.is_cut):
             return Layout(text)
         before = _shared_length(old, text, min(len(old), len(text)), from_end=False)
         after = _shared_length(old, text, min(len(old), len(text)) - before, from_end=True)
@@ -76,10 +96,13 @@ class Layout:
         known = {_IDENTITY(chunk): chunk for chunk in replaced}
         fresh = cut(text, self.offsets[first], self.offsets[end] + len(text) - len(old))
         fresh = [known.get(_IDENTITY(chunk), chunk) for chunk in fresh]
-        layout = Layout(text, self.chunks[:first] + fresh + self.chunks[end:])
+        layout, made = Layout(text), set(fresh) - set(replaced)
+        layout.chunks = self.chunks[:first] + fresh + self.chunks[end:]
+        stats.looked_up("chunks", len(layout.chunks) - len(made), len(made))
+        layout._inherited = {key: (values[:first], values[end:]) for key, values in list(self._columns.items())}
         same_structure = list(map(_STRUCTURE, fresh)) == list(map(_STRUCTURE, replaced))
         # Whether a tag closes on its own line is in the text, not in the structure.
-        if same_structure and "outline" in vars(self) and not any(c.closes for c in fresh if not c.memo):
+        if same_structure and "outline" in vars(self) and not any(c.closes for c in made):
             layout.outline = self.outline
         return layout
 

@@ -106,7 +106,8 @@ def _strictly(source: str) -> Yaml:
 
     loader_type = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        _check_limits(yaml.parse(source, loader_type))
+        if "*" in source or sum(map(source.count, "[{-:?")) > MAX_DEPTH:  # Most front matter has no room for trouble.
+            _check_limits(yaml.parse(source, loader_type))
         loader = loader_type(source)
         root = loader.get_single_node()
         values = {} if root is None else loader.construct_document(root)

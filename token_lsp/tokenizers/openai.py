@@ -1,23 +1,54 @@
 """OpenAI's encodings, which toktok has built in: exact and offline from the first run."""
 
+import time
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import Any
 
+from token_lsp.tokenizers import light_o200k
 from token_lsp.tokenizers.profile import Chunking, Token, Tokenizer
+
+# With more text than this in a second, loading toktok soon pays for itself.
+_LIGHT_CHARACTERS = 100_000
+
+
+class _Encoding:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._is_light = name == "o200k_base"
+        self._recent_characters, self._last_time = 0.0, 0.0
+
+    @cached_property
+    def _engine(self) -> Any:
+        import toktok
+
+        # Only this object gives token ids. It is private, which is why the version is pinned.
+        engine = toktok._encoding(self._name)
+        if self._is_light:
+            self._is_light = False
+            light_o200k.ranks.cache_clear()
+            if not light_o200k.stored():
+                light_o200k.store(engine.token_byte_values())
+        return engine
+
+    def count_batch(self, texts: Sequence[str]) -> list[int]:
+        if self._is_light:
+            now = time.monotonic()
+            forgotten = (now - self._last_time) * _LIGHT_CHARACTERS
+            self._recent_characters = max(self._recent_characters - forgotten, 0) + sum(map(len, texts))
+            self._last_time = now
+            if self._recent_characters <= _LIGHT_CHARACTERS:
+                with suppress(light_o200k.NotForUs):
+                    return light_o200k.count_batch(texts)
+        counts: list[int] = self._engine.count_batch(list(texts), threads=1)
+        return counts
+
+    def split(self, text: str) -> list[Token]:
+        return [Token(id_, self._engine.decode_single_token_bytes(id_)) for id_ in self._engine.encode_ordinary(text)]
 
 
 @cache
 def encoding(name: str) -> Tokenizer:
-    import toktok
-
-    # Only this object gives token ids. It is private, which is why the version is pinned.
-    encoder = toktok._encoding(name)
-
-    def count_batch(texts: Sequence[str]) -> list[int]:
-        counts: list[int] = encoder.count_batch(list(texts), threads=1)
-        return counts
-
-    def split(text: str) -> list[Token]:
-        return [Token(id_, encoder.decode_single_token_bytes(id_)) for id_ in encoder.encode_ordinary(text)]
-
-    return Tokenizer(f"openai:{name}", count_batch, Chunking.ADDITIVE, instant=True, split=split)
+    engine = _Encoding(name)
+    return Tokenizer(f"openai:{name}", engine.count_batch, Chunking.ADDITIVE, instant=True, split=engine.split)
