@@ -45,8 +45,8 @@ def normalize(text: str) -> str:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text
-    try:  # Either encoding finds a lone surrogate. The second is quicker, but does not give the size.
-        size = len(text.encode()) if len(text) * 4 > MAX_DOCUMENT_BYTES else len(text.encode("utf-16-le"))
+    try:  # Either encoding finds a lone surrogate. The second is quicker, and will do for a text that is small.
+        size = len(text.encode() if len(text) * 4 > MAX_DOCUMENT_BYTES else text.encode("utf-16-le"))
     except UnicodeEncodeError:
         return normalize(without_surrogates(text))
     if size > MAX_DOCUMENT_BYTES:

@@ -27,9 +27,9 @@ def text_edit(analysis: Analysis, edit: Edit | None) -> types.TextEdit | None:
     buffer = analysis.buffer
     if edit is None or buffer.has_own_line_numbers or not buffer.is_in_sync:
         return None
-    mark = int(buffer.lines[0].startswith("\ufeff"))
+    mark = int(buffer.text.startswith("\ufeff"))
     ends = (buffer.position(line, column + mark * (line == 0)) for line, column in (edit.start, edit.end))
-    line_end = buffer.lines[0][len(buffer.content(0)) :] or "\n"
+    line_end = buffer.line(0)[len(buffer.content(0)) :] or "\n"
     return types.TextEdit(types.Range(*ends), edit.text.replace("\n", line_end))
 
 

@@ -42,7 +42,7 @@ def ranges(analysis: Analysis, span: types.Range) -> list[dict[str, object]]:
     prompt = analysis.report.document.prompt
     sends_header = bool(prompt and prompt.passages and prompt.passages[0].lines.source(0) < header.body_line)
     first = max(span.start.line, 0 if sends_header else header.body_line)
-    lines = [without_surrogates(buffer.dialect.content(line)) for line in buffer.lines[first : span.end.line + 1]]
+    lines = [without_surrogates(buffer.dialect.content(line)) for line in buffer.lines(first, span.end.line + 1)]
     text = "\n".join(lines)[:_MOST_CHARACTERS]
     data, found, ids = text.encode(), list[dict[str, object]](), []
     at = start = 0

@@ -1,9 +1,11 @@
 """A document's text, exactly as the editor has it, and positions in the editor's own units."""
 
 import re
+from array import array
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from lsprotocol.types import Position, Range
 
@@ -44,48 +46,63 @@ class Dialect:
 
 @dataclass(frozen=True, eq=False)
 class Buffer:
-    lines: list[str]  # With their ends. The last has none, and may be empty.
+    text: str
+    lengths: "array[int]"  # Of the lines, with their ends. The last has none, and may be empty.
     version: int
     dialect: Dialect
     is_in_sync: bool = True  # False once a change was lost.
 
     @staticmethod
     def of(text: str, version: int, dialect: Dialect) -> "Buffer":
-        return Buffer(_ended(dialect.split(text), dialect), version, dialect)
+        return Buffer(text, _lengths(text, dialect, is_last=True), version, dialect)
 
     @cached_property
-    def text(self) -> str:
-        return "".join(self.lines)
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(self.lengths)]
+
+    def line(self, number: int) -> str:
+        return self.text[self._starts[number] : self._starts[number + 1]]
+
+    def lines(self, start: int, end: int) -> list[str]:
+        return [self.line(number) for number in range(start, min(end, len(self.lengths)))]
 
     def edited(self, span: Range, new_text: str) -> "Buffer":
-        (first, start), (last, end) = sorted((self._clamped(span.start), self._clamped(span.end)))
-        name, errors, unit = self.dialect.codec(self.lines[first] + new_text + self.lines[last])
-        # In the editor's own units, so that even half a character is edited as the editor did it.
-        head, tail = (self.lines[line].encode(name, errors) for line in (first, last))
-        data = head[: start * unit] + new_text.encode(name, errors) + tail[end * unit :]
-        text = data.decode(name, errors) if _decodes(data, name, errors) else data.decode(name, "surrogateescape")
-        if first and self.lines[first - 1].endswith("\r"):  # It may have just gained its LF.
-            first -= 1
-            text = self.lines[first] + text
-        lines = self.lines[:first] + self.dialect.split(text) + self.lines[last + 1 :]
-        return replace(self, lines=_ended(lines, self.dialect))
+        start, end = sorted((span.start, span.end))
+        final = len(self.lengths) - 1
+        # From the line before, which may have a CR that is about to gain its LF.
+        first, last = max(min(start.line, final) - 1, 0), min(end.line, final)
+        offset = sum(self.lengths[:first])
+        old = self.text[offset : offset + sum(self.lengths[first : last + 1])]
+        name, errors, unit = self.dialect.codec(old + new_text)
 
-    def _clamped(self, position: Position) -> tuple[int, int]:
-        line = min(position.line, len(self.lines) - 1)
-        width = self.dialect.width(self.dialect.content(self.lines[line]))
-        return line, width if position.line > line else min(position.character, width)
+        def bytes_before(position: Position) -> int:
+            number = min(position.line, final)
+            at = sum(self.lengths[first:number])
+            column = self._column(position, old[at : at + self.lengths[number]])
+            return len(old[:at].encode(name, errors)) + column * unit
+
+        # In the editor's own units, so that even half a character is edited as the editor did it.
+        data = old.encode(name, errors)
+        new = _decoded(
+            data[: bytes_before(start)] + new_text.encode(name, errors) + data[bytes_before(end) :], name, errors
+        )
+        lengths = self.lengths[:first] + _lengths(new, self.dialect, last == final) + self.lengths[last + 1 :]
+        return replace(self, text="".join((self.text[:offset], new, self.text[offset + len(old) :])), lengths=lengths)
+
+    def _column(self, position: Position, line: str) -> int:
+        """A position past the end of its line, or of the text, is at that end."""
+        width = self.dialect.width(self.dialect.content(line))
+        return width if position.line >= len(self.lengths) else min(position.character, width)
 
     def index_of(self, position: Position) -> tuple[int, int]:
         """The editor's line, and the code points before the position on it."""
-        line, column = self._clamped(position)
-        name, errors, unit = self.dialect.codec(self.lines[line])
-        before = self.lines[line].encode(name, errors)[: column * unit]
-        return line, len(before.decode(name, errors if _decodes(before, name, errors) else "ignore"))
+        line = self.line(number := min(position.line, len(self.lengths) - 1))
+        name, errors, unit = self.dialect.codec(line)
+        return number, len(_decoded(line.encode(name, errors)[: self._column(position, line) * unit], name, errors))
 
     def text_in(self, span: Range) -> str:
-        (first, start), (last, end) = sorted((self.index_of(span.start), self.index_of(span.end)))
-        text = "".join(self.lines[first : last + 1])
-        return text[start : len(text) - len(self.lines[last]) + end]
+        start, end = sorted(self._starts[line] + index for line, index in map(self.index_of, (span.start, span.end)))
+        return self.text[start:end]
 
     # The pipeline ends a line at any CR, so its line numbers can run ahead of the editor's.
 
@@ -93,7 +110,8 @@ class Buffer:
     def _editor_lines(self) -> list[int] | None:
         if self.dialect.cr_ends_line or "\r" not in self.text or not _LONE_CR.search(self.text):
             return None
-        return [number for number, line in enumerate(self.lines) for _ in range(len(_LONE_CR.findall(line)) + 1)]
+        lines = self.lines(0, len(self.lengths))
+        return [number for number, line in enumerate(lines) for _ in range(len(_LONE_CR.findall(line)) + 1)]
 
     @property
     def has_own_line_numbers(self) -> bool:
@@ -101,14 +119,14 @@ class Buffer:
 
     def editor_line(self, line: int) -> int:
         lines = self._editor_lines
-        return lines[min(line, len(lines) - 1)] if lines else min(line, len(self.lines) - 1)
+        return lines[min(line, len(lines) - 1)] if lines else min(line, len(self.lengths) - 1)
 
     def pipeline_line(self, editor_line: int) -> int:
         return bisect_left(self._editor_lines, editor_line) if self._editor_lines else editor_line
 
     def content(self, line: int) -> str:
         """Of one of the pipeline's lines, as are the rest."""
-        return self.dialect.content(self.lines[self.editor_line(line)])
+        return self.dialect.content(self.line(self.editor_line(line)))
 
     def position(self, line: int, index: int | None = None) -> Position:
         """After `index` code points, or at the end of the line."""
@@ -118,15 +136,15 @@ class Buffer:
         return Range(self.position(line, 0), self.position(line))
 
 
-def _ended(lines: list[str], dialect: Dialect) -> list[str]:
-    if not lines or dialect.content(lines[-1]) != lines[-1]:
+def _lengths(text: str, dialect: Dialect, is_last: bool) -> "array[int]":
+    lines = dialect.split(text)
+    if is_last and (not lines or dialect.content(lines[-1]) != lines[-1]):
         lines.append("")
-    return lines
+    return array("q", map(len, lines))
 
 
-def _decodes(data: bytes, name: str, errors: str) -> bool:
-    """Only a position inside a UTF-8 character, on a line that has a lone surrogate, does not."""
+def _decoded(data: bytes, name: str, errors: str) -> str:
     try:
-        return name != "utf-8" or errors == "surrogateescape" or data.decode(name, errors) is not None
-    except UnicodeDecodeError:
-        return False
+        return data.decode(name, errors)
+    except UnicodeDecodeError:  # A position inside a UTF-8 character, on a line that has a lone surrogate.
+        return data.decode(name, "surrogateescape")

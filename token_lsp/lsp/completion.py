@@ -23,7 +23,7 @@ _MOST_LINES = 5000
 def completions(analysis: Analysis, position: types.Position) -> list[types.CompletionItem]:
     buffer, format_ = analysis.buffer, analysis.report.document.format
     line, index = buffer.index_of(position)
-    above, before = buffer.lines[: min(line, _MOST_LINES)], buffer.lines[line][:index]
+    above, before = buffer.lines(0, min(line, _MOST_LINES)), buffer.line(line)[:index]
     is_inside = format_.header is front_matter.whole_file or _is_open(above)
     if not format_.has_front_matter or not is_inside or line > _MOST_LINES or index > 500:
         return []
@@ -32,14 +32,14 @@ def completions(analysis: Analysis, position: types.Position) -> list[types.Comp
         path = ".".join([*parents, *filter(None, [found["key"]])]).lower().removeprefix(f"{NAMESPACE}.")
         is_model = path in ("model", *format_.model_keys)
         options = _models(analysis) if is_model else _tokenizers() if path == "tokenizer" else iter(())
-        rest = re.match(r"[\w.:/-]*", buffer.lines[line][index:])
+        rest = re.match(r"[\w.:/-]*", buffer.line(line)[index:])
     elif (found := _IN_KEY.fullmatch(before)) and parents in ([], [NAMESPACE]):
         options, rest = _keys(nested=bool(parents)), None
     else:
         return []
     # The whole of what was typed is replaced: editors end a word at `-` or `.`.
     columns = (index - len(found["typed"]), index + (rest.end() if rest else 0))
-    span = types.Range(*(types.Position(line, buffer.dialect.width(buffer.lines[line][:at])) for at in columns))
+    span = types.Range(*(types.Position(line, buffer.dialect.width(buffer.line(line)[:at])) for at in columns))
     kind = types.CompletionItemKind.Value if rest else types.CompletionItemKind.Property
     return [
         types.CompletionItem(label, kind=kind, detail=detail, text_edit=types.TextEdit(span, label + ": " * (not rest)))

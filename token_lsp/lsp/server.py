@@ -25,6 +25,11 @@ def serve() -> NoReturn:
     # From here on, a stray `print` goes to standard error.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # A large report then goes in one write, not in turns with the client.
+            fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, 1024 * 1024)
     sys.setswitchinterval(0.001)  # A thread that is counting must not keep a hover waiting.
     gc.freeze()  # Or each full collection would walk the protocol's types, in the middle of a keystroke.
     gc.set_threshold(50_000)  # A large report is thousands of short-lived objects, with no cycles.

@@ -6,17 +6,19 @@ It needs only the vocabulary, which toktok leaves in the cache the first time th
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
-from itertools import count
+from functools import cache, lru_cache
 from pathlib import Path
 
 from token_lsp.storage.folder import cache_folder, write_atomically
 
 _LONGEST_PIECE = 256  # Merging here takes quadratic time.
 _SEPARATOR = b"\xc0\xc1"  # No token has these two bytes in a row.
-_CHECKSUM = 0x5EBA4252
+_CHECKSUM = 0xD68C58E3
+_TOKENS = 199_998
 _NO_RANK = 1 << 30
 
 # o200k's pattern, for text in which each character outside ASCII is replaced by one of its kind.
@@ -54,36 +56,37 @@ def _path() -> Path:
     return cache_folder() / "o200k-vocabulary-v1.bin"
 
 
-def _is_sound(data: bytes) -> bool:
-    return zlib.crc32(data) == _CHECKSUM
-
-
 def store(vocabulary: Sequence[bytes]) -> None:
-    if _is_sound(data := _SEPARATOR.join(vocabulary)):
-        with suppress(OSError):
-            write_atomically(_path(), data)
+    """The ranks, then the tokens, both in the tokens' order. Searching that is quicker than building a dict."""
+    order = sorted(range(len(vocabulary)), key=vocabulary.__getitem__)
+    with suppress(OSError):
+        write_atomically(_path(), array("I", order).tobytes() + _SEPARATOR.join(vocabulary[rank] for rank in order))
 
 
 def stored() -> bytes | None:
     with suppress(OSError):
-        if _is_sound(data := _path().read_bytes()):
+        if zlib.crc32(data := _path().read_bytes()) == _CHECKSUM:
             return data
     return None
 
 
 @cache
-def ranks() -> dict[bytes, int]:
+def rank_finder() -> Callable[[bytes], int]:
     if (data := stored()) is None:
         raise NotForUs
-    return dict(zip(data.split(_SEPARATOR), count()))
+    ranks, tokens = array("I", data[: 4 * _TOKENS]), data[4 * _TOKENS :].split(_SEPARATOR)
+
+    @lru_cache(maxsize=50_000)
+    def rank_of(piece: bytes) -> int:
+        at = bisect_left(tokens, piece, hi=_TOKENS - 1)
+        return ranks[at] if tokens[at] == piece else _NO_RANK
+
+    return rank_of
 
 
 def count_batch(texts: Sequence[str]) -> list[int]:
-    table = ranks()
-    return [
-        sum(1 if (data := piece.encode()) in table else _merged(data, table) for piece in _pieces(text))
-        for text in texts
-    ]
+    rank_of = rank_finder()
+    return [sum(_tokens_in(piece.encode(), rank_of) for piece in _pieces(text)) for text in texts]
 
 
 def _pieces(text: str) -> list[str]:
@@ -93,15 +96,17 @@ def _pieces(text: str) -> list[str]:
     return [text[found.start() : found.end()] for found in pattern.finditer(text.translate(_kinds))]
 
 
-def _merged(piece: bytes, table: dict[bytes, int]) -> int:
+def _tokens_in(piece: bytes, rank_of: Callable[[bytes], int]) -> int:
+    if rank_of(piece) != _NO_RANK:
+        return 1
     if len(piece) > _LONGEST_PIECE:
         raise NotForUs
     parts = [piece[at : at + 1] for at in range(len(piece))]
-    pairs = [table.get(piece[at : at + 2], _NO_RANK) for at in range(len(piece) - 1)]
+    pairs = [rank_of(piece[at : at + 2]) for at in range(len(piece) - 1)]
     while pairs and (best := min(pairs)) != _NO_RANK:
         at = pairs.index(best)
         parts[at] += parts.pop(at + 1)
         del pairs[at]
         for left in range(max(at - 1, 0), min(at + 1, len(pairs))):
-            pairs[left] = table.get(parts[left] + parts[left + 1], _NO_RANK)
+            pairs[left] = rank_of(parts[left] + parts[left + 1])
     return len(parts)
