@@ -1,4 +1,5 @@
 import argparse
+import gc
 import os
 import random
 import tempfile
@@ -14,6 +15,7 @@ parser.add_argument("--corpus", type=Path, nargs="*", default=[], help="folders 
 options = parser.parse_args()
 
 corpus = [path.read_text("utf-8", "replace") for folder in options.corpus for path in sorted(folder.rglob("*.md"))]
+gc.disable()  # As `timeit` does: this process's own collections are not the server's time.
 references.encoding()  # This also points `ttok` and the plain script at rank files that need no download.
 with tempfile.TemporaryDirectory() as folder:
     os.environ.update(TOKEN_LSP_OFFLINE="1", TOKEN_LSP_CACHE_DIR=folder)

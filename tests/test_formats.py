@@ -88,7 +88,8 @@ def test_raw_interprets_nothing(project):
 
 
 def test_sections_nest_by_headings_and_tags(project):
-    text = "Intro\n<rules>\n# A\n```\n# no\n```\n<b>\nbold\n</b>\n## B\nlast</rules>\nAfter\n<open>\n# C\n<one>line</one>\n"
+    text = "Intro\n<rules>\n# A\n```\n# no\n```\n<b>\nbold\n</b>\n"
+    text += "## B\nlast</rules>\nAfter\n<open>\n# C\n<one>line</one>\n"
 
     def shape(sections):
         return [(section["title"], section["line"], shape(section["children"])) for section in sections]

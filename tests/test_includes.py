@@ -36,7 +36,7 @@ def test_what_names_no_file_is_ordinary_text(project):
     [
         (
             "a.prompt.md",
-            "See [it](my%20docs/tone.md#top), [web](https://example.invalid/tone.md), [gone](gone.md), [me](a.prompt.md)",
+            "See [it](my%20docs/tone.md#top), [web](https://a.invalid/tone.md), [gone](gone.md), [me](a.prompt.md)",
         ),
         ("a.prompt.md", "See [it](<my docs/tone.md>) and ![picture](other.md) in [here](./my%20docs)"),
         (".github/a.instructions.md", "See #file:../tone.md."),
@@ -55,7 +55,8 @@ def test_attached_files(project, name, text):
 def test_gemini_splices_imports_in(project):
     project.write("tone.md", f"# Inner\n{TONE}")
     entry = project.entry("GEMINI.md", "# A\nSee @./tone.md now\n# B\n", *GPT)
-    sent = f"# A\nSee <!-- Imported from: ./tone.md -->\n# Inner\n{TONE}\n<!-- End of import from: ./tone.md --> now\n# B\n"
+    sent = f"# A\nSee <!-- Imported from: ./tone.md -->\n# Inner\n{TONE}\n"
+    sent += "<!-- End of import from: ./tone.md --> now\n# B\n"
     assert entry["tokens"] == o200k(sent)
     assert [(section["title"], section["line"]) for section in entry["sections"]] == [("A", 1), ("B", 3)]
 

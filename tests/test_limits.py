@@ -61,6 +61,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_nothing_below_the_limits_is_quadratic(project, shape):
     names = ("a.prompt.md", "CLAUDE.md", "GEMINI.md", "a.prompty", "a.prompt", "prompts/a.j2", ".claude/commands/a.md")

@@ -18,7 +18,8 @@ def install(project):
     def install(name, count="len(text.split())", *, matches="model == name", top="", options=""):
         source = (
             f"import os, sys, time\nfrom token_lsp import Profile\nname = {name!r}\n{top}\n"
-            f"PROFILE = Profile(id=name + ':v1', matches=lambda model: {matches}, load=lambda: lambda text: {count}, {options})\n"
+            f"PROFILE = Profile(id=name + ':v1', matches=lambda model: {matches},"
+            f" load=lambda: lambda text: {count}, {options})\n"
         )
         project.write(f"../site/{name}.py", source)
         project.write(f"../site/{name}-1.dist-info/METADATA", f"Name: {name}\nVersion: 1\n")

@@ -104,7 +104,8 @@ def test_any_mix_of_messages(project):
             -32602,
         ),
         (
-            b'{"jsonrpc": "2.0", "id": "x", "method": "workspace/executeCommand", "params": {"command": "tokenLsp.trim"}}',
+            b'{"jsonrpc": "2.0", "id": "x", "method": "workspace/executeCommand",'
+            b'"params": {"command": "tokenLsp.trim"}}',
             -32602,
         ),
     ],
@@ -147,6 +148,11 @@ def test_broken_settings(project, settings_):
         client.notify("workspace/didChangeConfiguration", {"settings": settings_})
         uri = client.open("a.prompt.md", "Hello")
         assert client.report(uri)["tokens"] == 1 and set(client.published(uri)) == {"bad-setting"}
+
+
+def test_a_lone_surrogate_in_a_reply(client):
+    report = client.report(client.open("untitled:\ud83e", "# A\nhi \ud83e there"))
+    assert (report["path"], report["sections"][0]["tokens"]) == ("untitled:\ud83e", o200k("# A\nhi \ufffd there"))
 
 
 def test_a_lost_change_is_never_shown_as_exact(client):

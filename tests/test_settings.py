@@ -92,7 +92,8 @@ def test_budget_verdicts(project, keys, expected):
 def test_aliases_and_own_models(project):
     project.write(
         "token-lsp.toml",
-        '[aliases]\nProd = "gpt-4"\nloop = "loop"\n[models.mine]\ntokenizer = "openai:cl100k_base"\ncontext = "8k"\nprice = 2\n',
+        '[aliases]\nProd = "gpt-4"\nloop = "loop"\n'
+        '[models.mine]\ntokenizer = "openai:cl100k_base"\ncontext = "8k"\nprice = 2\n',
     )
     assert project.entry("a.md", "Hi", "--model", "prod")["model"] == "gpt-4"
     assert codes(project.entry("a.md", "Hi", "--model", "loop")) == ["unknown-model"]

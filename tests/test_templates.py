@@ -10,14 +10,16 @@ from tests.support.references import o200k
 from token_lsp.files import Files
 from token_lsp.project.pipeline import Pipeline
 
-INPUTS = "---\nmodel: gpt-4o\ninputs:\n  - {name: who, kind: string, default: 'A & <B>'}\n  - {name: items, kind: array, items: {kind: string}, default: [x, y]}\n"
+INPUTS = "---\nmodel: gpt-4o\ninputs:\n  - {name: who, kind: string, default: 'A & <B>'}\n"
+INPUTS += "  - {name: items, kind: array, items: {kind: string}, default: [x, y]}\n"
 PROMPTY = [
     INPUTS
     + "---\n\n Before  \n\nsystem:\n\n  Hi {{ who|upper }}  \n\n# User:\n{% for i in items %}- {{i}}\n{% endfor %}\n",
     INPUTS + "---\n{% for i in items %}\nuser:\n{{i}}\nassistant:\nok\n{% endfor %}",
     INPUTS + '---\nsystem:\nuser[name="a"]:\n\nassistant:\nform\ffeed {# note #}\ndeveloper :\n{{ none|default("d") }}',
     INPUTS
-    + "template:\n  format:\n    kind: mustache\n  parser:\n    kind: prompty\n---\nuser:\n{{who}} {{{who}}} {{#items}}[{{.}}]{{/items}}\n",
+    + "template:\n  format:\n    kind: mustache\n  parser:\n    kind: prompty\n---\n"
+    + "user:\n{{who}} {{{who}}} {{#items}}[{{.}}]{{/items}}\n",
     "No front matter.\n",
 ]
 DEFAULTS = (
@@ -83,7 +85,8 @@ def test_version_1_takes_its_sample_and_its_base(project):
     base = "---\nmodel:\n  configuration: {azure_deployment: gpt-4o}\n  parameters: {max_tokens: 200}\n---\n"
     project.write("base.prompty", base + "system:\nJudge {% block what %}{% endblock %}.\n")
     project.write("sample.json", '{"name": "the answer"}')
-    child = '---\nbase: base.prompty\nsample: ${file:sample.json}\n---\n{% extends "base.prompty" %}{% block what %}{{name}}{% endblock %}'
+    child = "---\nbase: base.prompty\nsample: ${file:sample.json}\n---\n"
+    child += '{% extends "base.prompty" %}{% block what %}{{name}}{% endblock %}'
     entry = project.entry("a.prompty", child)
     assert (entry["model"], entry["reservedOutput"], entry["tokens"]) == ("gpt-4o", 200, o200k("Judge the answer."))
     assert [include["path"] for include in entry["includes"]] == ["base.prompty"]

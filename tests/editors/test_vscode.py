@@ -3,12 +3,15 @@ import os
 import shutil
 import subprocess
 
+import pytest
+
 from tests.support.project import ROOT
 from tests.support.references import missing, o200k
 
 EXTENSION = ROOT / "editors/vscode"
 
 
+@pytest.mark.slow
 def test_vscode(workspace, headline, editor_env):
     """It starts with no server on PATH, so the extension must install its own."""
     if not all(map(shutil.which, ("code-server", "chromium", "node"))):

@@ -73,7 +73,7 @@ def completed(report: Report, tally: Tally, with_sections: bool = True) -> Repor
     found = [*document.problems, *(document.prompt.problems if document.prompt else ())]
     if document.is_prompt:
         found += [*model_diagnostics(report), *limit_diagnostics(report, tally), *budget_diagnostics(report, tally)]
-    return replace(report, sections=sections, parts_are_shares=tally.parts_are_shares, diagnostics=found)
+    return replace(report, section_rows=sections, parts_are_shares=tally.parts_are_shares, diagnostics=found)
 
 
 def is_instant(document: Document) -> bool:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from token_lsp.analysis.document import Document
 from token_lsp.analysis.overhead import Overhead
-from token_lsp.analysis.tally import Section
+from token_lsp.analysis.tally import Row, Section
 from token_lsp.analysis.target import Target
 from token_lsp.diagnostics import Diagnostic
+from token_lsp.prompts.outline import DEEPEST
 from token_lsp.prompts.prompt import Include
 from token_lsp.tokenizers.profile import Count, Tokenizer
 
@@ -19,13 +21,17 @@ class Report:
     target: Target
     count: Count | None = None  # None if the file is past a limit.
     overhead: Overhead = Overhead()  # noqa: RUF009
-    sections: Sequence[Section] = ()
+    section_rows: Sequence[Row] = ()
     includes: Sequence[tuple[Include, int]] = ()
     diagnostics: Sequence[Diagnostic] = ()
     tokenizer: Tokenizer | None = None
     is_final: bool = True  # Otherwise an estimate stands in for a count that is on its way.
     parts_are_shares: bool = False  # The total is as `count` says, but the sections only share it out.
     provider: str | None = None
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return list(map(Section._make, self.section_rows))
 
     @property
     def used(self) -> int:
@@ -101,7 +107,7 @@ class Report:
             "isPrompt": self.document.is_prompt,
             "template": prompt.template if prompt else None,
             "sectionsApproximate": self.parts_are_shares or bool(count and count.approximate),
-            "sections": _nested(self.sections),
+            "sections": nested(self.section_rows),
             "includes": [{"path": shown(i.path), "line": i.line + 1, "tokens": tokens} for i, tokens in self.includes],
             "unresolved": list(prompt.unresolved) if prompt else [],
             "diagnostics": [
@@ -111,12 +117,11 @@ class Report:
         }
 
 
-def _nested(sections: Sequence[Section]) -> list[dict[str, Any]]:
-    levels: dict[int, list[dict[str, Any]]] = {0: []}
+def nested(sections: Sequence[Row]) -> list[dict[str, Any]]:
+    levels: list[list[dict[str, Any]]] = [[]] * (DEEPEST + 2)  # The list that a section of each depth joins.
     for title, _, depth, line, tokens in sections:
-        children: list[dict[str, Any]] = []
-        levels[depth + 1] = children
-        levels[depth].append({"title": title, "line": line + 1, "tokens": tokens, "children": children})
+        levels[depth + 1] = []
+        levels[depth].append({"title": title, "line": line + 1, "tokens": tokens, "children": levels[depth + 1]})
     return levels[0]
 
 

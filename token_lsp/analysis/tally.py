@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate
 from operator import add
 from typing import NamedTuple
 
@@ -21,6 +21,10 @@ class Section(NamedTuple):
     depth: int
     line: int
     tokens: int
+
+
+# A section as a plain tuple, which is five times quicker to make. Each keystroke makes them all.
+Row = tuple[str, SectionKind, int, int, int]
 
 
 @dataclass
@@ -73,14 +77,14 @@ class Tally:
             part.running = scaled(part.running, end - start)
         self.tokens, self.parts_are_shares = tokens, True
 
-    def sections(self) -> list[Section]:
-        sections = []
+    def sections(self) -> list[Row]:
+        sections: list[Row] = []
         for part in self._parts:
             role = part.passage.role
             inner = _sections_of(part, depth=int(role is not None))
             if role is not None:
-                sections.append(Section(role, "message", 0, part.passage.role_line, part.running[-1]))
-            if role is None or len(inner) > 1 or (inner and inner[0].kind != "text"):
+                sections.append((role, "message", 0, part.passage.role_line, part.running[-1]))
+            if role is None or len(inner) > 1 or (inner and Section(*inner[0]).kind != "text"):
                 sections += inner
         return sections
 
@@ -108,7 +112,7 @@ class Tally:
         return part.passage.lines.source(lines[min(bisect_right(ends, tokens - part.running[index]), len(pieces) - 1)])
 
 
-def _sections_of(part: _Part, depth: int) -> list[Section]:
+def _sections_of(part: _Part, depth: int) -> list[Row]:
     layout, lines, running = part.passage.layout, part.passage.lines, part.running
     starts = layout.lines
     if all(run.own for run in lines.runs):
@@ -123,5 +127,4 @@ def _sections_of(part: _Part, depth: int) -> list[Section]:
         [running[end] - running[first] for first, end in zip(outline.firsts, outline.ends, strict=True)],
         strict=True,
     )
-    # This runs on each keystroke, and `Section(*row)` takes three times as long.
-    return list(map(tuple.__new__, repeat(Section), columns))
+    return list(columns)

@@ -3,6 +3,7 @@
 import re
 from array import array
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -132,8 +133,16 @@ class Buffer:
         """After `index` code points, or at the end of the line."""
         return Position(self.editor_line(line), self.dialect.width(self.content(line)[:index]))
 
-    def line_range(self, line: int) -> Range:
-        return Range(self.position(line, 0), self.position(line))
+    def line_ranges(self, lines: Iterable[int]) -> dict[int, Range]:
+        """In one pass. This runs on each keystroke, and a few lines are not worth an index of them all."""
+        ranges = {}
+        passed = offset = 0
+        for line in sorted(set(lines)):
+            number = self.editor_line(line)
+            passed, offset = number, offset + sum(self.lengths[passed:number])
+            width = self.dialect.width(self.dialect.content(self.text[offset : offset + self.lengths[number]]))
+            ranges[line] = Range(Position(number, 0), Position(number, width))
+        return ranges
 
 
 def _lengths(text: str, dialect: Dialect, is_last: bool) -> "array[int]":

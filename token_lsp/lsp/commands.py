@@ -17,6 +17,7 @@ from token_lsp.files import Unreadable
 from token_lsp.lsp import boundaries
 from token_lsp.lsp.actions import text_edit
 from token_lsp.lsp.buffer import Buffer
+from token_lsp.lsp.entries import entry_of
 from token_lsp.lsp.session import Session
 from token_lsp.lsp.tracked import Analysis, in_thread
 from token_lsp.models import names
@@ -30,12 +31,6 @@ from token_lsp.tokenizers.providers import ProviderFailed
 
 _PATIENCE_SECONDS = 3  # Then a flagged estimate answers, and the download goes on.
 _WARNING = types.MessageType.Warning
-
-
-def entry_of(report: Report, uri: str, version: int | None) -> dict[str, Any]:
-    source = report.document.source
-    path = source.files.shown(source.path) if source.path else uri
-    return report.to_json(path) | {"version": version, "headline": report.headline()}
 
 
 def selection_of(analysis: Analysis, document: Document, span: types.Range) -> Document:

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 from token_lsp.analysis.measure import measure
 from token_lsp.lsp import actions, commands, completion, editor_settings, hints, progress
 from token_lsp.lsp.buffer import Buffer, Dialect
+from token_lsp.lsp.entries import entry_of
 from token_lsp.lsp.hover import Hover, is_summary_line
 from token_lsp.lsp.markup import Markup
 from token_lsp.lsp.protocol import REPORT, ReportParams
@@ -136,7 +137,7 @@ async def report(session: Session, params: ReportParams) -> object:
     uri, tracked = params.text_document.uri, session.document(params.text_document.uri)
     if not params.model and not params.range:
         analysis = await tracked.final()
-        return commands.entry_of(analysis.report, uri, analysis.buffer.version)
+        return entry_of(analysis.report, uri, analysis.buffer.version)
     await tracked.check_files()
     analysis = await tracked.current()
 
@@ -144,7 +145,7 @@ async def report(session: Session, params: ReportParams) -> object:
         document = analysis.report.document
         document = document.for_model(params.model) if params.model else document
         document = commands.selection_of(analysis, document, params.range) if params.range else document
-        return commands.entry_of(analysis.vouch_for(measure(document)), uri, analysis.buffer.version)
+        return entry_of(analysis.vouch_for(measure(document)), uri, analysis.buffer.version)
 
     return await in_thread(answer)
 

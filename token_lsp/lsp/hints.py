@@ -19,7 +19,7 @@ def _labels(report: Report, lines: range) -> Iterator[tuple[int, str]]:
         ("heading", "tag"), settings["section-hints"]
     )
     deepest = settings["section-depth"] + bool(report.document.prompt and report.document.prompt.is_chat)
-    for _, kind, depth, line, tokens in report.sections:
+    for _, kind, depth, line, tokens in report.section_rows:
         if line in lines and shown[kind] and depth < deepest:
             yield line, f"{report.show_part(tokens)} token{'s' * (tokens != 1)} · {report.share(tokens)}"
     for include, tokens in report.includes if settings["include-hints"] and report.count else ():

@@ -30,6 +30,13 @@ _REPLACED = (
 
 
 @attrs.define
+class Encoded:
+    """A part of a result that is already JSON."""
+
+    json: bytes
+
+
+@attrs.define
 class ReportParams:
     text_document: types.TextDocumentIdentifier
     range: types.Range | None = None
@@ -67,12 +74,18 @@ class Protocol(LanguageServerProtocol):
     def _send_data(self, data: Any) -> None:
         """Python's own encoder would take a third of a keystroke's time in a large file."""
         try:
-            body = orjson.dumps(data, default=self._serialize_message)
+            body = orjson.dumps(data, default=self._for_orjson)
         except TypeError:  # It has a lone surrogate, which only Python's encoder writes.
             super()._send_data(data)
         else:
             assert self.writer
             self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    def _for_orjson(self, data: Any) -> Any:
+        return orjson.Fragment(data.json) if isinstance(data, Encoded) else self._serialize_message(data)
+
+    def _serialize_message(self, data: Any) -> Any:
+        return orjson.loads(data.json) if isinstance(data, Encoded) else super()._serialize_message(data)
 
     def client_has_died(self) -> bool:
         """One that crashes may leave our input open, held by another of its children."""

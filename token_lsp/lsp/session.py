@@ -190,15 +190,17 @@ class Session:
 
     def _publish(self, document: Tracked, analysis: Analysis | None) -> None:
         buffer = analysis.buffer if analysis else document.buffer
+        problems = analysis.report.diagnostics if analysis else ()
+        ranges = buffer.line_ranges(found.line for found in problems)
         diagnostics = [
             types.Diagnostic(
-                buffer.line_range(found.line),
+                ranges[found.line],
                 found.message,
                 types.DiagnosticSeverity(_SEVERITIES[found.severity]),
                 found.code,
                 source="token-lsp",
             )
-            for found in (analysis.report.diagnostics if analysis else ())
+            for found in problems
         ]
         params = types.PublishDiagnosticsParams(document.uri, diagnostics, buffer.version)
         self.server.text_document_publish_diagnostics(params)

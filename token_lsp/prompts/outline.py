@@ -9,7 +9,7 @@ from token_lsp.prompts.chunks import Chunk, Mark
 
 SectionKind = Literal["heading", "tag", "text", "message"]
 
-_DEEPEST = 32
+DEEPEST = 32
 # These lay out a page. They are not how a prompt's author names its parts.
 _HTML = {
     "a", "b", "blockquote", "body", "br", "center", "code", "details", "div", "em", "h1", "h2", "h3", "h4", "head",
@@ -58,7 +58,7 @@ def outline_of(chunks: Sequence[Chunk], ignored: Container[int] = ()) -> Outline
                 covered = outline.ends[row]
         if not stack:
             add_text_up_to(first)
-        if len(stack) < _DEEPEST:
+        if len(stack) < DEEPEST:
             end = tag_end or (stack[-1][2] if stack else len(chunks))
             add(f"<{mark.name}>" if tag_end else mark.name, "tag" if tag_end else "heading", first, end)
             stack.append((len(outline.titles) - 1, mark.level, end))
