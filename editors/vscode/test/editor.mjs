@@ -18,7 +18,7 @@ const QUIET = {
   'git.enabled': false,
 };
 
-function onPath(name) {
+export function onPath(name) {
   return process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)).find(existsSync);
 }
 
