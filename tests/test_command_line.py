@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import token_lsp
-from tests.support.project import codes
+from tests.support.project import Project, codes
 from tests.support.references import cl100k, o200k
 
 OVER = "---\nmodel: gpt-4o\nbudget: 5\n---\n# A\nOne two three four five six.\n"
@@ -212,6 +212,16 @@ def test_growth_through_an_include_fails_the_check(project):
         project.run("check", "--since", "HEAD").stdout,
     )
     assert project.run("check", "--since", "--output=made").exit_code == 2 and not (project.root / "made").exists()
+
+
+def test_a_submodule_is_checked_but_not_compared(project):
+    project.write("a.prompt.md", "Hi")
+    project.commit()
+    project.git("tag", "before")
+    project.write("inner/b.prompt.md", OVER)
+    Project(project.root / "inner").commit()
+    entries = project.entries("check", "--since", "before")
+    assert [("since" in entry, codes(entry)) for entry in entries] == [(True, []), (False, ["over-budget"])]
 
 
 def test_logs_and_stats_hold_no_prompt_text(project):

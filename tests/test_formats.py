@@ -63,12 +63,18 @@ def test_each_format_is_found_and_counts_what_is_sent(project, name, format_, se
         ("a.agent.md", "---\nmodel: ['GPT-5 (copilot)', 'GPT-4.1']\n---\nHi", "gpt-5", 1024),
         ("a.mdc", "---\nglobs: **/*\ndescription: Use: always\nmodel: gpt-4\nwhen: 2026-13-45\n---\nHi", "gpt-4", 1024),
         ("a.md", "\n\n--- \nmodel: gpt-4  # mine\n---\nHi", "gpt-4", 1024),
+        ("a.md", "---\nmodel:gpt-4\nreserve:\u00a02k\n---\nHi", "gpt-4", 2000),
         (".gemini/commands/a.toml", 'prompt = "Hi"', "gemini-2.5-pro", 1024),
     ],
 )
 def test_each_formats_own_keys(project, name, text, model, reserved):
     entry = project.entry(name, text)
     assert (entry["model"], entry["reservedOutput"], codes(entry)) == (model, reserved, [])
+
+
+def test_lines_are_right_after_other_scripts_and_separators(project):
+    entry = project.entry("a.md", '---\na: "ñ😀\u2028\x85"\nbudget: lots\n---\n')
+    assert [found["line"] for found in entry["diagnostics"]] == [3]
 
 
 def test_rules_around_prose_are_not_front_matter(project):

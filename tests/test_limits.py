@@ -62,6 +62,18 @@ SHAPES = {
 
 
 @pytest.mark.slow
+def test_many_messages_keys_and_mentions(project):
+    keys = "".join(f"    k{n}: é\n" for n in range(15_000))
+    project.write("a.prompt.yml", "messages:\n" + "- {role: user, content: é}\n" * 30_000 + f"testData:\n  -\n{keys}")
+    project.write("a.prompty", "user:\né\n" * 50_000)
+    project.write("a.prompt.md", f"---\ntoken-lsp:\n{keys}---\n")
+    project.write("CLAUDE.md", "".join(f"@person{n} " for n in range(30_000)))
+    entries = check(project)
+    assert [len(entries[name]["sections"]) for name in ("a.prompt.yml", "a.prompty")] == [30_000, 50_000]
+    assert (len(codes(entries["a.prompt.md"])), entries["CLAUDE.md"]["includes"]) == (15_000, [])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_nothing_below_the_limits_is_quadratic(project, shape):
     names = ("a.prompt.md", "CLAUDE.md", "GEMINI.md", "a.prompty", "a.prompt", "prompts/a.j2", ".claude/commands/a.md")

@@ -119,11 +119,11 @@ def test_a_bad_message_gets_an_error_and_the_server_goes_on(client, body, code):
 
 def test_a_handler_that_raises(project):
     broken = (
-        "from token_lsp.lsp import hints, server; from token_lsp.prompts import layout; cut = layout.cut;"
+        "from token_lsp.lsp import hints; from token_lsp.prompts import layout; cut = layout.cut;"
         "hints.inlay_hints = None; layout.cut = lambda text, *rest: 1 / 0 if 'boom' in text else cut(text, *rest);"
-        "server.serve()"
+        "from token_lsp.cli import main; main()"
     )
-    with Client(project.root, command=[sys.executable, "-c", broken]) as client:
+    with Client(project.root, command=[sys.executable, "-c", broken, "serve"]) as client:
         uri = client.open("a.prompt.md", "boom")
         assert client.reply(client.ask("tokenLsp/report", {"textDocument": {"uri": uri}}))["error"]["code"] == -32603
         client.change(uri, "Hello")

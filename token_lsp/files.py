@@ -83,12 +83,12 @@ class Files:
 
     def is_stale(self) -> bool:
         buffers = self._buffers()
-        return (
-            # Each half-typed file name leaves an entry, so a view is not kept for ever.
-            len(self._remembered) > MAX_REMEMBERED
-            or any(buffers.get(path) is not seen for path, seen in list(self._in_editor.items()))
-            or any(signature(path) != seen for path, seen in list(self._on_disk.items()))
-        )
+        has_edits = any(buffers.get(path) is not seen for path, seen in list(self._in_editor.items()))
+        return has_edits or any(signature(path) != seen for path, seen in list(self._on_disk.items()))
+
+    def is_full(self) -> bool:
+        """Each half-typed file name leaves an entry, so a view is not kept for ever."""
+        return len(self._remembered) > MAX_REMEMBERED
 
     def has_read(self, path: Path) -> bool:
         return path in self._in_editor

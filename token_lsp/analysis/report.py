@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from token_lsp.analysis.document import Document
@@ -10,6 +9,7 @@ from token_lsp.analysis.overhead import Overhead
 from token_lsp.analysis.tally import Row, Section
 from token_lsp.analysis.target import Target
 from token_lsp.diagnostics import Diagnostic
+from token_lsp.lazy import cached_property
 from token_lsp.prompts.outline import DEEPEST
 from token_lsp.prompts.prompt import Include
 from token_lsp.tokenizers.profile import Count, Tokenizer

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate
 from operator import add
 from typing import NamedTuple
 
 from token_lsp.analysis.meter import Meter, scaled
+from token_lsp.lazy import cached_property
 from token_lsp.prompts.outline import SectionKind, outline_of
 from token_lsp.prompts.prompt import Passage, Prompt
 

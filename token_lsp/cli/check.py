@@ -48,11 +48,11 @@ def command(
         raise click.UsageError(f"Bad --max-growth: {error}, or a share such as 10%.") from None
     inputs = Inputs(flags_layer(flags))
     found = inputs.find(paths or ["."])
-    revisions = _revisions(since, found, inputs) if since else {}
+    revisions = _revisions(since, inputs) if since else {}
 
     def check(item: Input, document: Document) -> Result:
         report = measure(document, with_sections=output == "json")
-        if not since or not report.count:
+        if not since or not report.count or item.pipeline.files.root not in revisions:
             return Result(item.name, report)
         change = change_since(since, revisions[item.pipeline.files.root], item.pipeline, report)
         if most and (excess := change.excess(most)):
@@ -67,12 +67,15 @@ def command(
     sys.exit(2 if inputs.failed else int(has_failed))
 
 
-def _revisions(since: str, found: Sequence[Input], inputs: Inputs) -> dict[Path | None, Revision]:
-    try:
-        roots = {root for item in found if (root := item.pipeline.files.root)}
-        return {root: Revision(root, since, inputs.allowed) for root in roots}
-    except (NoHistory, Unreadable) as cause:
-        raise click.UsageError(f"--since: {cause}.") from None
+def _revisions(since: str, inputs: Inputs) -> dict[Path | None, Revision]:
+    revisions: dict[Path | None, Revision] = {}
+    for root in inputs.roots():
+        try:
+            revisions[root] = Revision(root, since, inputs.allowed)
+        except (NoHistory, Unreadable) as cause:
+            if inputs.roots().isdisjoint(root.parents):  # A submodule has other revisions, and is not compared.
+                raise click.UsageError(f"--since: {cause}.") from None
+    return revisions
 
 
 def _unseen_mistakes(inputs: Inputs, results: Sequence[Result]) -> list[Result]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from token_lsp.analysis.document import Document
 from token_lsp.analysis.measure import is_instant
 from token_lsp.cli import terminal
 from token_lsp.files import Files, Unreadable, read_file, repository_of
+from token_lsp.lazy import cached_property
 from token_lsp.monitoring import log_failure
 from token_lsp.project import walk
 from token_lsp.project.pipeline import Pipeline
@@ -69,6 +70,9 @@ class Inputs:
             pipeline = Pipeline(Files(root, self.allowed), flags=[self._flags], is_named=True, format=self._format)
             self._pipelines[folder] = self._pipelines.setdefault(root, pipeline)
         return self._pipelines[folder]
+
+    def roots(self) -> set[Path]:
+        return {root for pipeline in self._pipelines.values() if (root := pipeline.files.root)}
 
     def fail(self, name: str, cause: object) -> None:
         self.failed = True

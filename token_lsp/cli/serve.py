@@ -1,5 +1,7 @@
 """`token-lsp serve`"""
 
+import sys
+
 import click
 
 from token_lsp.cli.options import monitoring_options
@@ -13,4 +15,4 @@ def command() -> None:
     """Run the language server on standard input and output."""
     from token_lsp.lsp.server import serve
 
-    serve()
+    sys.exit(serve())

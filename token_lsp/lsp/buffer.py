@@ -5,11 +5,11 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import accumulate
 
 from lsprotocol.types import Position, Range
 
+from token_lsp.lazy import cached_property
 from token_lsp.text import split_lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO
 
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
@@ -16,12 +16,11 @@ from token_lsp.lsp import handlers, transport
 from token_lsp.lsp.commands import COMMANDS
 from token_lsp.lsp.protocol import Protocol, converter
 from token_lsp.lsp.session import Session
-from token_lsp.monitoring import log, stats
 from token_lsp.version import __version__
-from token_lsp.workers.pool import stop_all
 
 
-def serve() -> NoReturn:
+def serve() -> int:
+    """Returns the exit status. Threads may still be counting or downloading: do not wait for them."""
     # From here on, a stray `print` goes to standard error.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -34,7 +33,7 @@ def serve() -> NoReturn:
     gc.freeze()  # Or each full collection would walk the protocol's types, in the middle of a keystroke.
     gc.set_threshold(50_000)  # A large report is thousands of short-lived objects, with no cycles.
     gc.enable()
-    signal.signal(signal.SIGTERM, lambda *_: _leave(1))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     server = LanguageServer("token-lsp", __version__, protocol_cls=Protocol, converter_factory=converter)
     assert isinstance(server.protocol, Protocol)
     server.protocol.commands = tuple(COMMANDS)
@@ -43,7 +42,7 @@ def serve() -> NoReturn:
     handlers.register(session)
     with suppress(SystemExit, KeyboardInterrupt):
         asyncio.new_event_loop().run_until_complete(_run(session, server.protocol, sys.stdin.buffer))
-    _leave(0 if server.protocol._shutdown else 1)
+    return 0 if server.protocol._shutdown else 1
 
 
 async def _run(session: Session, protocol: Protocol, stream: BinaryIO) -> None:
@@ -59,10 +58,3 @@ async def _run(session: Session, protocol: Protocol, stream: BinaryIO) -> None:
     while not ended.is_set() and not protocol.client_has_died():
         with suppress(TimeoutError):
             await asyncio.wait_for(ended.wait(), 1)
-
-
-def _leave(status: int) -> NoReturn:
-    """At once: threads may be in the middle of a count or a download."""
-    log("stopped", stats=stats.snapshot())
-    stop_all()
-    os._exit(status)

@@ -154,7 +154,7 @@ class Tracked:
 
     def _quick_report(self, buffer: Buffer, pipeline: Pipeline) -> Report | None:
         """Runs in a thread. None if the pipeline's view of the files is out of date."""
-        if pipeline.files.is_stale():
+        if pipeline.files.is_full() or pipeline.files.is_stale():
             return None
         document = pipeline.prepare(buffer.text, self.path, self._layouts)
         self._layouts = document.source.layouts

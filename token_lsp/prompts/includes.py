@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from token_lsp.diagnostics import Diagnostic
 from token_lsp.files import Unreadable
+from token_lsp.lazy import cached_property
 from token_lsp.prompts.layout import Found, Layout
 from token_lsp.prompts.prompt import Include, Passage, Source
 from token_lsp.text import MAX_DOCUMENT_BYTES, TooLarge, printable, quoted

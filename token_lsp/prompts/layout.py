@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from itertools import accumulate, compress, count
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from token_lsp.lazy import cached_property
 from token_lsp.monitoring import stats
 from token_lsp.prompts.chunks import REACH, Chunk, cut
 from token_lsp.prompts.outline import Outline, outline_of

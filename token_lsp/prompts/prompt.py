@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from token_lsp.diagnostics import Diagnostic
 from token_lsp.files import Files
+from token_lsp.lazy import cached_property
 from token_lsp.prompts.front_matter import FrontMatter
 from token_lsp.prompts.layout import Layout, Layouts
 from token_lsp.prompts.line_map import LineMap

@@ -2,11 +2,13 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from token_lsp.lazy import cached_property
 from token_lsp.text import MAX_DOCUMENT_BYTES, TooLarge, printable
 
 MAX_DEPTH = 64
@@ -33,6 +35,7 @@ class Yaml:
     values: dict[Any, Any]
     root: Any = None
     error: tuple[int, str] | None = None  # Why a strict parser would refuse it.
+    _indexes: dict[Any, dict[str, tuple[Any, Any]]] = field(default_factory=dict)
 
     def keys(self, *path: str | int) -> list[str]:
         node = self._nodes(path)[1]
@@ -52,17 +55,24 @@ class Yaml:
             if node is not None and node.id == "sequence" and isinstance(step, int):
                 key = node = node.value[step] if step < len(node.value) else None
             elif node is not None and node.id == "mapping":
-                pairs = [p for p in node.value if p[0].id == "scalar" and p[0].value.lower() == str(step).lower()]
-                key, node = pairs[-1] if pairs else (None, None)
+                key, node = self._pairs(node).get(str(step).lower(), (None, None))
             else:
                 return None, None
         return key, node
 
+    def _pairs(self, mapping: Any) -> dict[str, tuple[Any, Any]]:
+        if mapping not in self._indexes:
+            self._indexes[mapping] = {pair[0].value.lower(): pair for pair in mapping.value if pair[0].id == "scalar"}
+        return self._indexes[mapping]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.source))]
+
     def _place(self, mark: Any) -> tuple[int, int]:
-        # YAML also ends lines at U+0085, U+2028 and U+2029; editors do not.
-        if self.source.isascii():
-            return mark.line, mark.column
-        return self.source.count("\n", 0, mark.index), mark.index - self.source.rfind("\n", 0, mark.index) - 1
+        # Not the mark's own line: YAML also ends lines at U+0085, U+2028 and U+2029, and editors do not.
+        line = bisect_right(self._line_starts, mark.index) - 1
+        return line, mark.index - self._line_starts[line]
 
 
 def _written(node: Any) -> object:

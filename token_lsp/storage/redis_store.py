@@ -1,8 +1,9 @@
 """The shared count store, for a team's CI runners."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
+
+from token_lsp.lazy import cached_property
 
 _PREFIX = b"token-lsp:v1:"
 _TIMEOUT_SECONDS = 1

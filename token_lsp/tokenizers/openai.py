@@ -3,9 +3,10 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
+from token_lsp.lazy import cached_property
 from token_lsp.tokenizers import light_o200k
 from token_lsp.tokenizers.profile import Chunking, Token, Tokenizer
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from token_lsp.files import Files, Unreadable
 from token_lsp.prompts.format import Format, HostLimit, reader
 from token_lsp.prompts.prompt import Source
+from token_lsp.text import TooLarge
 
 
 def chain(folder: Path, files: Files) -> list[tuple[Path, str]]:
@@ -15,7 +16,7 @@ def chain(folder: Path, files: Files) -> list[tuple[Path, str]]:
         for name in ("AGENTS.override.md", "AGENTS.md"):
             path = files.locate(parent, name)
             if path and files.kind(path) == "file":
-                with suppress(Unreadable):
+                with suppress(Unreadable, TooLarge):
                     found.append((parent / name, files.read(path)))
                 break
     return [(path, text) for path, text in found if text.strip()]
