@@ -104,6 +104,15 @@ def test_the_editor_shows_an_estimate_and_then_the_count(project, hub, online):
         client.wait(lambda: {sent["value"]["kind"] for sent in client.sent("$/progress")} == {"begin", "report", "end"})
 
 
+def test_many_documents_that_wait_hold_up_no_other(project, hub, online):
+    hub.gate.clear()
+    with Client(project.root, env=online) as client:
+        waiting = [client.open(f"{number}.prompt.md", "---\nmodel: deepseek-chat\n---\nHi") for number in range(80)]
+        assert all(client.hints(uri)[0][1].startswith("≈") for uri in waiting)
+        assert client.hints(client.open("other.prompt.md", "Hi")) == [(0, "1 / 272,000 tokens · gpt-5")]
+        assert len(hub.requests) <= 1
+
+
 def test_a_damaged_entry_is_rebuilt(project, hub, online):
     project.spawn("fetch", "acme/small", env=online)
     [entry] = cached(online)

@@ -1,6 +1,6 @@
 """One file across models."""
 
-from token_lsp.analysis.report import Report, percent
+from token_lsp.analysis.report import Report
 
 HEADS = ("Model", "Tokens", "Of window", "Cost per call", "Method")
 # For when the user names none: each maker's everyday model.
@@ -11,7 +11,7 @@ def row_of(report: Report) -> tuple[str, ...]:
     if not report.count:
         return (report.target.label, "too large", "", "", "")
     window = report.target.model.context if report.target.model else None
-    share = "≈" * report.is_approximate + percent(report.used, window) if window else "unknown"
+    share = report.use_of(window) if window else "unknown"
     return (
         report.target.label,
         report.show(report.used),

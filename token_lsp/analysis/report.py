@@ -67,6 +67,9 @@ class Report:
     def share(self, tokens: int) -> str:
         return percent(tokens, self.count.tokens if self.count else 0)
 
+    def use_of(self, limit: int) -> str:
+        return percent(self.used, limit, self.is_approximate)
+
     def show_cost(self) -> str | None:
         return None if self.cost is None else "≈" * self.is_approximate + dollars(self.cost)
 
@@ -125,9 +128,9 @@ def nested(sections: Sequence[Row]) -> list[dict[str, Any]]:
     return levels[0]
 
 
-def percent(part: int, whole: int) -> str:
+def percent(part: int, whole: int, approximate: bool = False) -> str:
     share = 100 * part / whole if whole else 0
-    return "<1%" if 0 < share < 1 else f"{share:.0f}%"
+    return "<1%" if 0 < share < 1 else f"{'≈' * approximate}{share:.0f}%"
 
 
 def dollars(amount: float) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from token_lsp.analysis.report import Report, percent
+from token_lsp.analysis.report import Report
 from token_lsp.analysis.tally import Tally
 from token_lsp.analysis.target import bad_setting
 from token_lsp.diagnostics import Diagnostic, Severity
@@ -34,7 +34,7 @@ def budget_diagnostics(report: Report, tally: Tally) -> Iterator[Diagnostic]:
         message = f"{used} ({span}) may be up to ≈{count.high + overhead - budget:,} over {against}."
         yield Diagnostic("maybe-over-budget", "warning", line_past(budget, count.high), message)
     elif report.used >= threshold - 1e-9 and report.used:
-        message = f"{used} is {percent(report.used, budget)} of {against}; {report.show(budget - report.used)} left."
+        message = f"{used} is {report.use_of(budget)} of {against}; {report.show(budget - report.used)} left."
         yield Diagnostic("near-budget", "information", line_past(threshold, count.tokens), message)
 
 

@@ -44,7 +44,7 @@ def command(
     output: str,
     **flags: object,
 ) -> None:
-    """Count the tokens in files, in a folder's prompt files, or in standard input (-)."""
+    """Count tokens in files, folders or standard input (-)."""
     inputs = Inputs(flags_layer({**flags, "model": tuple(models[:1])}), RAW if raw else None)
     if agent:
         if len(paths) > 1 or len(models) > 1 or raw or provider or not os.path.isdir(folder := (*paths, ".")[0]):

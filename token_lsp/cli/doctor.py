@@ -43,7 +43,7 @@ _ONE_OF_EACH = ("gpt-5", "gpt-4", "sonnet", "gemini-2.5-pro", "deepseek-chat", "
 @click.command("doctor")
 @monitoring_options
 def command() -> None:
-    """Show versions, settings, plugins, the cache, and what is exact here. Nothing is downloaded."""
+    """Show what is set up, and what is exact here. Nothing is downloaded."""
     parts: dict[str, Iterable[str]] = {
         "Versions": _versions(),
         "Settings": _settings(),

@@ -19,7 +19,7 @@ from token_lsp.tokenizers.profile import Unavailable
 @click.argument("models", nargs=-1, required=True)
 @monitoring_options
 def command(models: tuple[str, ...]) -> None:
-    """Download tokenizers ahead of time, by model, profile id or hf:owner/repo. This always tries."""
+    """Download tokenizers ahead of time. Name models, profile ids or hf:owner/repo. This always tries."""
     failed = False
     for name in models:
         try:

@@ -19,7 +19,7 @@ from token_lsp.lsp.actions import text_edit
 from token_lsp.lsp.buffer import Buffer
 from token_lsp.lsp.entries import entry_of
 from token_lsp.lsp.session import Session
-from token_lsp.lsp.tracked import Analysis, in_thread
+from token_lsp.lsp.tracked import Analysis, in_background, in_thread
 from token_lsp.models import names
 from token_lsp.monitoring import stats
 from token_lsp.project import walk
@@ -110,7 +110,7 @@ async def trim(session: Session, uri: str) -> object:
     if not buffer.is_in_sync:
         session.say("An edit was lost. Close and reopen the file first.", _WARNING)
         return None
-    result = await in_thread(lambda: analysis.pipeline.trim(buffer.text, analysis.report))
+    result = await in_background(lambda: analysis.pipeline.trim(buffer.text, analysis.report))
     if not result.fits:
         session.say(f"It cannot be trimmed to fit. {result.reason}", _WARNING)
     elif not result.dropped:
@@ -132,7 +132,7 @@ def _difference(buffer: Buffer, text: str) -> types.TextEdit:
 async def provider_count(session: Session, uri: str) -> object:
     analysis = await session.document(uri).final()
     try:
-        report = analysis.vouch_for(await in_thread(lambda: with_provider_count(analysis.report)))
+        report = analysis.vouch_for(await in_background(lambda: with_provider_count(analysis.report)))
         session.say(report.headline())
     except ProviderFailed as cause:
         report = analysis.report
@@ -151,7 +151,9 @@ async def set_model(session: Session, uri: str, model: object) -> object:
 async def tokens(session: Session, uri: str, span: object) -> object:
     analysis, lines = await session.document(uri).current(), _range(span)
     return (
-        await in_thread(lambda: boundaries.ranges(analysis, lines)) if boundaries.can_split(analysis.report) else None
+        await in_background(lambda: boundaries.ranges(analysis, lines))
+        if boundaries.can_split(analysis.report)
+        else None
     )
 
 
@@ -167,7 +169,7 @@ async def models(session: Session) -> object:
 
 async def workspace(session: Session) -> object:
     pipelines = [session.pipeline_for(folder / "any") for folder in session.folders()]
-    documents = await in_thread(lambda: [document for pipeline in pipelines for document in _prompts_in(pipeline)])
+    documents = await in_background(lambda: [document for pipeline in pipelines for document in _prompts_in(pipeline)])
     entries: dict[str, dict[str, Any]] = {}
     for document in documents:
         assert document.source.path

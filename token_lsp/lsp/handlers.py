@@ -16,7 +16,7 @@ from token_lsp.lsp.hover import Hover, is_summary_line
 from token_lsp.lsp.markup import Markup
 from token_lsp.lsp.protocol import REPORT, ReportParams
 from token_lsp.lsp.session import Session
-from token_lsp.lsp.tracked import GRACE_SECONDS, Analysis, in_thread
+from token_lsp.lsp.tracked import GRACE_SECONDS, Analysis, in_background, in_thread
 from token_lsp.monitoring import log_failure
 
 T = TypeVar("T")
@@ -147,7 +147,7 @@ async def report(session: Session, params: ReportParams) -> object:
         document = commands.selection_of(analysis, document, params.range) if params.range else document
         return entry_of(analysis.vouch_for(measure(document)), uri, analysis.buffer.version)
 
-    return await in_thread(answer)
+    return await in_background(answer)
 
 
 async def execute_command(session: Session, params: types.ExecuteCommandParams) -> object:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from token_lsp.analysis.measure import measure
-from token_lsp.analysis.report import Report, percent
+from token_lsp.analysis.report import Report
 from token_lsp.lsp import boundaries
 from token_lsp.lsp.markup import Markup
 from token_lsp.lsp.tracked import Analysis
@@ -85,7 +85,7 @@ class Hover:
             yield f"Budget: {target.budget:,}, from {markup.sentence(source)}"
             left, used = (
                 target.budget - report.used,
-                "≈" * report.is_approximate + percent(report.used, target.budget),
+                report.use_of(target.budget),
             )
             yield f"{'Left' if left >= 0 else 'Over by'}: {report.show(abs(left))} ({used} used)"
         yield f"Cost per call: {report.show_cost()} for the input" if report.cost is not None else None

@@ -18,7 +18,7 @@ from pygls.uris import to_fs_path
 from token_lsp.files import Files, repository_of
 from token_lsp.lsp.buffer import Buffer, Dialect
 from token_lsp.lsp.editor_settings import SECTION, EditorSettings
-from token_lsp.lsp.tracked import Analysis, Tracked, in_thread
+from token_lsp.lsp.tracked import Analysis, Tracked, in_background, in_thread
 from token_lsp.project.pipeline import Pipeline
 from token_lsp.prompts.formats import format_of, is_prompt_path
 from token_lsp.settings.layers import Settings
@@ -222,7 +222,7 @@ class Session:
         result, is_final = await in_thread(lambda: work(lambda: False))
         if is_final or key in self._side_jobs:  # A slow tokenizer must not collect a queue of hovers.
             return result
-        job = self._side_jobs[key] = in_thread(lambda: work(lambda: True))
+        job = self._side_jobs[key] = in_background(lambda: work(lambda: True))
         job.add_done_callback(lambda _: self._side_jobs.pop(key))
         await asyncio.wait([job], timeout=seconds)
         return job.result()[0] if job.done() else result

@@ -29,12 +29,17 @@ _TYPING_SECONDS = 0.4
 _CONTENT_MODIFIED = -32801
 _OUT_OF_SYNC = "an edit from the editor was lost; close and reopen the file"
 
-# Threads are made on demand. Most wait on a worker process, and none may hold up another document.
-_threads = ThreadPoolExecutor(256)
+# Threads are made on demand. Work that waits has its own, so that it can never take those of the rest.
+_for_waiting, _for_views = ThreadPoolExecutor(256), ThreadPoolExecutor(4)
 
 
-def in_thread(work: Callable[[], T]) -> "asyncio.Future[T]":
-    return asyncio.get_running_loop().run_in_executor(_threads, work)
+def in_thread(work: Callable[[], T], threads: ThreadPoolExecutor = _for_views) -> "asyncio.Future[T]":
+    return asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+def in_background(work: Callable[[], T]) -> "asyncio.Future[T]":
+    """For work that may wait: on a download, a worker process, a provider or a large workspace."""
+    return in_thread(work, _for_waiting)
 
 
 class Analysis(NamedTuple):
@@ -68,6 +73,8 @@ class Tracked:
         self.pipeline = new_pipeline()
         self.published_version: int | None = None
         self._new_pipeline, self._publish = new_pipeline, publish
+        # Always the same thread: each would keep its own freed copies of a large text.
+        self._thread = ThreadPoolExecutor(1)
         self._layouts: Layouts | None = None
         self._generation = 0
         self._analysis: Analysis | None = None
@@ -94,6 +101,7 @@ class Tracked:
         for task in (self._quick, self._finishing):
             if task:
                 task.cancel()
+        self._thread.shutdown(wait=False, cancel_futures=True)
         self._settle(None, JsonRpcException("The document was closed.", _CONTENT_MODIFIED))
 
     async def current(self) -> Analysis:
@@ -137,7 +145,7 @@ class Tracked:
         while generation != self._generation:
             generation, buffer, pipeline = self._generation, self.buffer, self.pipeline
             try:
-                report = await in_thread(lambda: self._quick_report(buffer, pipeline))  # noqa: B023
+                report = await in_thread(lambda: self._quick_report(buffer, pipeline), self._thread)  # noqa: B023
             except Exception as error:
                 if generation == self._generation:
                     self._fail(error)
@@ -171,7 +179,7 @@ class Tracked:
                 # What an earlier job counts stays on the chunks, so this one starts where that ends.
                 if earlier := self._slow.get(wanted):
                     await asyncio.wait([earlier])
-                job = self._slow[wanted] = in_thread(lambda: measure(document, lambda: self._wanted == wanted))
+                job = self._slow[wanted] = in_background(lambda: measure(document, lambda: self._wanted == wanted))
                 job.add_done_callback(lambda done: self._slow.get(wanted) is done and self._slow.pop(wanted))
                 report = await asyncio.shield(job)
             self._show(interim._replace(report=report))

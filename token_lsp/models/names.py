@@ -44,32 +44,37 @@ def loose_key_of(name: str) -> str:
     return _PACKAGING.sub("", key_of(name))
 
 
+_catalog = cache(catalog.load)
+
+
 @cache
-def _index() -> tuple[dict[str, Model], dict[str, Model], dict[str, Model]]:
-    models, aliases = catalog.load()
+def _index() -> tuple[dict[str, Model], dict[str, Model]]:
+    models, aliases = _catalog()
     exact = {key_of(alias): models[target] for alias, target in aliases.items()}
     exact |= {key_of(model.id): model for model in models.values()}
     open_models = {key: model for key, model in exact.items() if model.repository}
     loose = {_PACKAGING.sub("", key): model for key, model in open_models.items()}
     exact |= {m.repository.lower(): m for m in models.values() if m.repository}
-    return models, exact, loose
+    return exact, loose
 
 
 def forget() -> None:
     """After the catalog was refreshed."""
-    for cached in (_index, resolve, nearest):
+    for cached in (_catalog, _index, resolve, nearest):
         cached.cache_clear()
 
 
 def all_models() -> list[Model]:
-    return list(_index()[0].values())
+    return list(_catalog()[0].values())
 
 
 @lru_cache(maxsize=1024)
 def resolve(name: str) -> Model | None:
-    models, exact, loose = _index()
+    if found := _catalog()[0].get(name.lower()):  # Most names are ids, and building the index is felt at start-up.
+        return found
+    exact, loose = _index()
     key = key_of(name)
-    if found := models.get(name.lower()) or exact.get(key) or exact.get(name.lower()):
+    if found := exact.get(key) or exact.get(name.lower()):
         return found
     undated = _SNAPSHOT.sub("", key)
     if found := exact.get(key_of(undated)) or exact.get(f"{key}-latest") or exact.get(f"{key}-preview"):

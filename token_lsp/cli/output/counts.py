@@ -59,6 +59,9 @@ def _write_reasons(reports: Iterable[Report]) -> None:
 
 
 def write_agent(loaded: Loaded, results: Sequence[Result]) -> None:
+    if not results:
+        print(f"{loaded.agent.name} loads no file from here on every request.")
+        return
     print(f"{loaded.agent.name} always loads {_total(loaded.total)}")
     rows = [
         (
@@ -67,6 +70,5 @@ def write_agent(loaded: Loaded, results: Sequence[Result]) -> None:
         )
         for item, (name, report, _) in zip(loaded.items, results, strict=True)
     ]
-    if rows:
-        terminal.print_table(("Tokens", "File"), rows, left=(1,))
+    terminal.print_table(("Tokens", "File"), rows, left=(1,))
     _write_reasons([loaded.total])

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from token_lsp.analysis.report import percent
 from token_lsp.cli import terminal
 from token_lsp.cli.output import Result
 
@@ -21,7 +20,7 @@ def write(results: Sequence[Result]) -> None:
             place = terminal.styled(f"{terminal.shown(name)}:{diagnostic.line + 1}:", bold=True)
             print(f"{place} {terminal.styled(diagnostic.severity, fg=colour)} [{diagnostic.code}] {diagnostic.message}")
             if diagnostic.code in _BUDGET_CODES and (budget := report.target.budget):
-                usage = f"{'≈' * report.is_approximate}{percent(report.used, budget)}  {report.headline()}"
+                usage = f"{report.use_of(budget)}  {report.headline()}"
                 size = max(min(terminal.width() - len(usage) - 4, 24), 5)
                 print(f"  {terminal.styled(terminal.bar(report.used, budget, size), fg=colour)} {usage}")
     print(summary(len(results), severities))
