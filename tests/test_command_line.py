@@ -1,12 +1,14 @@
 import json
 import os
 import pty
+import random
 import re
 import subprocess
 
 import pytest
 
 import token_lsp
+from tests.support import texts
 from tests.support.project import Project, codes
 from tests.support.references import cl100k, o200k
 
@@ -249,3 +251,16 @@ def test_the_python_interface():
         token_lsp.count("é" * 9_000_000)
     with pytest.raises(ValueError, match="no such file"):
         token_lsp.count("Hi", tokenizer="gone.json")
+
+
+def test_files_that_are_counted_together_each_get_their_own_count(project):
+    chance, expected = random.Random(5), {}
+    for number in range(230):  # More than one batch, and enough text for threads.
+        model, reference = chance.choice([("gpt-4o", o200k), ("gpt-4", cl100k)])
+        body = texts.prompt(chance, chance.choice((0, 50, 9000)))
+        project.write(f"{number}.prompt.md", f"---\nmodel: {model}\n---\n{body}")
+        expected[f"{number}.prompt.md"] = f"{reference(body):,}"
+    project.write("100.binary.prompt.md", b"\x00\x01")
+    result = project.run("count")
+    assert dict(re.findall(r"(?m)^(\d+\.prompt\.md)\D+([\d,]+)", result.stdout)) == expected
+    assert result.exit_code == 2 and "100.binary.prompt.md" in result.stderr

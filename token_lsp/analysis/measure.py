@@ -1,6 +1,7 @@
 """Counts a document and judges it. The editor and the command line both call this."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from token_lsp.analysis.document import Document
@@ -12,6 +13,7 @@ from token_lsp.analysis.tally import Tally
 from token_lsp.analysis.target import Target
 from token_lsp.analysis.verdict import budget_diagnostics, model_diagnostics
 from token_lsp.diagnostics import Diagnostic
+from token_lsp.prompts.layout import Layout
 from token_lsp.tokenizers import registry
 from token_lsp.tokenizers.profile import Tokenizer, Unavailable
 
@@ -79,3 +81,14 @@ def completed(report: Report, tally: Tally, with_sections: bool = True) -> Repor
 def is_instant(document: Document) -> bool:
     """Whether measuring it waits for no other process."""
     return all((tokenizer := registry.ready(target.wanted)) and tokenizer.instant for target in document.targets)
+
+
+def count_together(documents: Iterable[Document]) -> None:
+    """Leaves totals for `measure` to find. An instant tokenizer spreads one large batch over the cores."""
+    batches: defaultdict[Tokenizer, list[Layout]] = defaultdict(list)
+    for document in documents:
+        tokenizer = registry.ready(document.targets[0].wanted)
+        if tokenizer and tokenizer.instant and document.prompt:
+            batches[tokenizer] += (passage.layout for passage in document.prompt.passages)
+    for tokenizer, layouts in batches.items():
+        Meter(tokenizer, lambda: True).prepare(layouts)

@@ -49,9 +49,10 @@ def command(
     inputs = Inputs(flags_layer(flags))
     found = inputs.find(paths or ["."])
     revisions = _revisions(since, inputs) if since else {}
+    with_sections = output == "json"
 
     def check(item: Input, document: Document) -> Result:
-        report = measure(document, with_sections=output == "json")
+        report = measure(document, with_sections=with_sections)
         if not since or not report.count or item.pipeline.files.root not in revisions:
             return Result(item.name, report)
         change = change_since(since, revisions[item.pipeline.files.root], item.pipeline, report)
@@ -59,7 +60,7 @@ def command(
             report = replace(report, diagnostics=[excess, *report.diagnostics])
         return Result(item.name, report, change)
 
-    results = inputs.map(check, found, always_waits=bool(since))
+    results = inputs.map(check, found, with_sections=with_sections, always_waits=bool(since))
     results += _unseen_mistakes(inputs, results)
     import_module(f"token_lsp.cli.output.{output}").write(results)
     failing = {"error", "warning"} if strict else {"error"}

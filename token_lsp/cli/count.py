@@ -51,16 +51,17 @@ def command(
             raise click.UsageError("--agent takes one folder and one model, and neither --raw nor --provider.")
         _count_agent(agent, folder, inputs, output)
         return
+    with_sections = sections or output == "json"
 
     def count(item: Input, document: Document) -> list[Result]:
         documents = [document.for_model(model) for model in models] if len(models) > 1 else [document]
-        reports = [measure(document, with_sections=sections or output == "json") for document in documents]
+        reports = [measure(document, with_sections=with_sections) for document in documents]
         return [Result(item.name, _ask_provider(item.name, report) if provider else report) for report in reports]
 
     if len(models) > 1 and flags["tokenizer"]:
         raise click.UsageError("--tokenizer would give every --model the same count. Use one or the other.")
     found = inputs.find(paths or ["-" if _is_piped() else "."])
-    files = inputs.map(count, found, always_waits=provider or len(models) > 1)
+    files = inputs.map(count, found, with_sections=with_sections, always_waits=provider or len(models) > 1)
     results = [result for results in files for result in results]
     if output == "json":
         json.write(results)

@@ -94,7 +94,7 @@ def _cache() -> Iterator[str]:
     place = "the folder in TOKEN_LSP_CACHE_DIR" if os.environ.get("TOKEN_LSP_CACHE_DIR") else folder
     yield f"{place} ({'writable' if is_writable else 'cannot be written'})"
     for path in sorted(folder.glob("**/*.*")):
-        if path.suffix in (".gz", ".sqlite", ".json"):
+        if path.suffix in (".gz", ".sqlite", ".json", ".bin"):
             yield f"{path.name}: {path.stat().st_size / 1e6:.1f} MB"
 
 

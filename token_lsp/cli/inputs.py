@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from token_lsp.analysis.document import Document
-from token_lsp.analysis.measure import is_instant
+from token_lsp.analysis.measure import count_together, is_instant
 from token_lsp.cli import terminal
 from token_lsp.files import Files, Unreadable, read_file, repository_of
 from token_lsp.lazy import cached_property
@@ -26,6 +26,7 @@ from token_lsp.workers.pool import CORES
 T = TypeVar("T")
 
 _THREADS = max(CORES, 4)
+_BATCH_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,14 @@ class Inputs:
         return pipeline.files.remember(("repository", folder), lambda: repository_of(folder))
 
     def map(
-        self, work: Callable[[Input, Document], T], inputs: Sequence[Input], *, always_waits: bool = False
+        self,
+        work: Callable[[Input, Document], T],
+        inputs: Sequence[Input],
+        *,
+        with_sections: bool,
+        always_waits: bool = False,
     ) -> list[T]:
-        """In order. Work that waits for other processes runs in parallel; the rest would only contend."""
+        """In order. Work that waits for other processes gets threads; the rest would only contend in them."""
         threads = ThreadPoolExecutor(_THREADS)
         with terminal.progress(len(inputs)) as advance:
 
@@ -120,13 +126,14 @@ class Inputs:
                 advance()
                 return result
 
-            def start(item: Input) -> T | Unreadable | Future[T | Unreadable]:
-                document = item.prepare()
+            def start(item: Input, document: Document | Unreadable) -> T | Unreadable | Future[T | Unreadable]:
+                if isinstance(document, Unreadable):
+                    return document
                 is_quick = not always_waits and is_instant(document)
                 return finish(item, document) if is_quick else threads.submit(finish, item, document)
 
             try:
-                started = [_attempt(partial(start, item)) for item in inputs]
+                started = [_attempt(partial(start, *pair)) for pair in _prepared(inputs, with_sections)]
                 results = [one.result() if isinstance(one, Future) else one for one in started]
             finally:
                 threads.shutdown(wait=False, cancel_futures=True)
@@ -134,6 +141,16 @@ class Inputs:
             if isinstance(result, Unreadable):
                 self.fail(item.name, result)
         return [result for result in results if not isinstance(result, Unreadable)]
+
+
+def _prepared(inputs: Sequence[Input], with_sections: bool) -> Iterator[tuple[Input, Document | Unreadable]]:
+    for first in range(0, len(inputs), _BATCH_FILES):
+        batch = inputs[first : first + _BATCH_FILES]
+        documents = [_attempt(item.prepare) for item in batch]
+        if not with_sections:  # With them, the total comes from their counts.
+            # If this fails, each file is still counted by itself.
+            _attempt(partial(count_together, [one for one in documents if isinstance(one, Document)]))
+        yield from zip(batch, documents, strict=True)
 
 
 def _attempt(work: Callable[[], T]) -> T | Unreadable:

@@ -28,7 +28,7 @@ def command(file: str, **flags: object) -> None:
     if _is_standard_output(file):
         raise click.UsageError("The output is redirected to the file itself. Write it to another file.")
     inputs = Inputs(flags_layer(flags))
-    for result in inputs.map(_trim, inputs.find([file])):
+    for result in inputs.map(_trim, inputs.find([file]), with_sections=True):
         if not result.fits:
             terminal.warn(f"{file} cannot be trimmed to fit. {result.reason}")
             sys.exit(1)

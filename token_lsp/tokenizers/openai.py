@@ -12,6 +12,7 @@ from token_lsp.tokenizers.profile import Chunking, Token, Tokenizer
 
 # With more text than this in a second, loading toktok soon pays for itself.
 _LIGHT_CHARACTERS = 100_000
+_WORTH_THREADS = 256 * 1024  # Characters in a batch.
 
 
 class _Encoding:
@@ -34,15 +35,17 @@ class _Encoding:
         return engine
 
     def count_batch(self, texts: Sequence[str]) -> list[int]:
+        characters = sum(map(len, texts))
         if self._is_light:
             now = time.monotonic()
             forgotten = (now - self._last_time) * _LIGHT_CHARACTERS
-            self._recent_characters = max(self._recent_characters - forgotten, 0) + sum(map(len, texts))
+            self._recent_characters = max(self._recent_characters - forgotten, 0) + characters
             self._last_time = now
             if self._recent_characters <= _LIGHT_CHARACTERS:
                 with suppress(light_o200k.NotForUs):
                     return light_o200k.count_batch(texts)
-        counts: list[int] = self._engine.count_batch(list(texts), threads=1)
+        threads = 0 if characters > _WORTH_THREADS else 1  # 0 is one for each core.
+        counts: list[int] = self._engine.count_batch(list(texts), threads=threads)
         return counts
 
     def split(self, text: str) -> list[Token]:
