@@ -16,6 +16,7 @@ const QUIET = {
   'editor.quickSuggestions': { other: false },
   'files.autoSave': 'off',
   'git.enabled': false,
+  'security.workspace.trust.enabled': false,
 };
 
 export function onPath(name) {
@@ -36,9 +37,10 @@ export async function withEditor(folder, file, settings, use) {
   const [program, ...start] = codeServer();
   start.push('--config', path.join(home, 'config.yaml'), '--user-data-dir', home, '--extensions-dir', path.join(home, 'extensions'));
   start.push('--disable-telemetry', '--disable-update-check');
-  const env = { ...process.env, EXTENSIONS_GALLERY: '{}' };
+  // VSCODE_CLI keeps our PATH, which the login shell's would replace.
+  const env = { ...process.env, EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' };
   execFileSync(program, [...start, '--install-extension', VSIX], { env, stdio: 'ignore' });
-  const options = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-workspace-trust', '--disable-proxy'];
+  const options = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-proxy'];
   const server = spawn(program, [...start, ...options], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
   const browser = await chromium.launch({ executablePath: onPath('chromium'), args: ['--disable-background-networking'] });
   try {
@@ -71,6 +73,14 @@ class Editor {
   async read(selector, pattern) {
     const element = (typeof selector === 'string' ? this.page.locator(selector) : selector).filter({ hasText: pattern });
     return (await element.first().innerText()).replaceAll('\u00a0', ' ').trim();
+  }
+
+  /** Returns what the offer said. */
+  async acceptInstall() {
+    const offer = await this.read('.notification-list-item-message', /token-lsp/);
+    await this.page.locator('.notification-toast .monaco-button', { hasText: 'Install' }).click();
+    await this.status.waitFor({ timeout: 400_000 });
+    return offer;
   }
 
   async choose(typed, shown = typed) {

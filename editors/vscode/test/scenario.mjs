@@ -6,9 +6,7 @@ await withEditor(process.argv[2], 'support.prompt.md', {}, async (editor) => {
   const { page, status } = editor;
   const background = () => status.evaluate((item) => item.ownerDocument.defaultView.getComputedStyle(item).backgroundColor);
   try {
-    seen.offer = await editor.read('.notification-list-item-message', /token-lsp/);
-    await page.locator('.notification-toast .monaco-button', { hasText: 'Install' }).click();
-    await status.waitFor({ timeout: 400_000 });
+    seen.offer = await editor.acceptInstall();
     seen.status = await editor.read(status, /gpt-4o/);
     seen.hint = await editor.read('.view-line', /---.*tokens/);
     seen.lens = await editor.read('.codelens-decoration', /tokens/);
